@@ -1,0 +1,116 @@
+// The rolls side by side, with one zoom, one scroll position and one playhead.
+import { clamp, indexAt, make, percent } from "./dom.js";
+import { KEYS_WIDTH, drawRoll, extent } from "./roll.js";
+
+const SHORTEST_SPAN = 1500;
+const BARS_AT_FIRST = 16;
+const DRAG_PIXELS = 6;
+
+export class Stage {
+  constructor(sound, onChange) {
+    Object.assign(this, { sound, onChange, start: 0, span: 1, difference: false, panels: [] });
+    this.rolls = make("div", { className: "rolls", tabIndex: 0, role: "application", "aria-label": "Piano-rolls. Space plays, F flips between before and after." });
+    this.scroller = make("input", { type: "range", className: "scroller", step: "any", "aria-label": "Scroll", oninput: () => this.look(Number(this.scroller.value)) });
+    this.rolls.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    new ResizeObserver(() => this.draw()).observe(this.rolls);
+    new MutationObserver(() => this.draw()).observe(document.body, { attributeFilter: ["class"] }); // The theme changed.
+  }
+
+  show(view, isNewSong) {
+    Object.assign(this, { view, pitches: extent(view) });
+    this.panels = view.sides.map((side, index) => this.panel(side, index));
+    this.rolls.replaceChildren(...this.panels.map(({ figure }) => figure));
+    if (isNewSong) this.look(0, view.bars[BARS_AT_FIRST + 2] ? view.bars[BARS_AT_FIRST] : view.duration);
+    else this.look(this.start);
+  }
+
+  panel(side, index) {
+    const title = this.view.sides.length > 1 ? ["Before", "After"][index] : "Original";
+    const likeliest = Math.max(...Object.values(side.heard));
+    const shares = Object.entries(side.heard).map(([genre, share]) => make(share === likeliest ? "b" : "span", {}, `${genre} ${percent(share)}`));
+    const verdict = make("span", { className: "verdict" }, shares.length > 0 && "heard as", ...shares);
+    const caption = make("figcaption", {}, make("h2", {}, title), make("span", { className: "badge" }, "you hear this"), verdict);
+    const canvas = make("canvas", { role: "img", "aria-label": `${title}: ${side.start.length} notes`, onpointerdown: (event) => this.press(event, index) });
+    const playhead = make("div", { className: "playhead" });
+    return { canvas, playhead, figure: make("figure", {}, caption, make("div", { className: "sheet" }, canvas, playhead)) };
+  }
+
+  look(start, span = this.span) {
+    const { duration } = this.view;
+    this.span = clamp(span, Math.min(SHORTEST_SPAN, duration), duration);
+    this.start = clamp(start, 0, duration - this.span);
+    Object.assign(this.scroller, { max: duration - this.span, value: this.start, disabled: this.span >= duration });
+    this.draw();
+  }
+
+  zoom(factor, around = clamp(this.sound.position, this.start, this.start + this.span)) {
+    const span = clamp(this.span / factor, SHORTEST_SPAN, this.view.duration);
+    this.look(around - ((around - this.start) * span) / this.span, span);
+  }
+
+  draw() {
+    if (this.drawPending || !this.view) return;
+    this.drawPending = requestAnimationFrame(() => {
+      this.drawPending = null;
+      const state = { ...this, loop: this.dragged ?? this.sound.loop };
+      this.panels.forEach(({ canvas }, index) => drawRoll(canvas, this.view, index, state));
+      this.movePlayhead();
+    });
+  }
+
+  // When the playhead leaves the page, the page turns; the notes are not redrawn in between.
+  movePlayhead(follow = false) {
+    const share = (this.sound.position - this.start) / this.span;
+    const visible = share >= 0 && share <= 1;
+    if (!visible && (follow || (this.sound.playing && this.playheadWasVisible && this.start === this.lastStart))) {
+      this.look(this.sound.position - this.span * 0.02);
+    }
+    [this.playheadWasVisible, this.lastStart] = [visible, this.start];
+    this.panels.forEach(({ canvas, playhead, figure }, index) => {
+      playhead.hidden = !visible;
+      playhead.style.transform = `translateX(${KEYS_WIDTH + share * (canvas.clientWidth - KEYS_WIDTH)}px)`;
+      figure.classList.toggle("heard", index === this.sound.side && this.panels.length > 1);
+    });
+  }
+
+  timeAt(event, canvas) {
+    const box = canvas.getBoundingClientRect();
+    return clamp(this.start + ((event.clientX - box.left - KEYS_WIDTH) / (box.width - KEYS_WIDTH)) * this.span, 0, this.view.duration);
+  }
+
+  barsAround(from, to) {
+    const bar = (time) => Math.min(indexAt(this.view.bars, time), this.view.bars.length - 2);
+    return [Math.max(this.view.bars[bar(Math.min(from, to))], 0), this.view.bars[bar(Math.max(from, to)) + 1]];
+  }
+
+  press(down, side) {
+    const canvas = down.target;
+    const from = this.timeAt(down, canvas);
+    canvas.setPointerCapture(down.pointerId);
+    canvas.onpointermove = (move) => {
+      if (!this.dragged && Math.abs(move.clientX - down.clientX) < DRAG_PIXELS) return;
+      this.dragged = this.barsAround(from, this.timeAt(move, canvas));
+      this.draw();
+    };
+    canvas.onpointerup = canvas.onpointercancel = (up) => {
+      const { loop } = this.sound;
+      if (up.type === "pointerup") {
+        if (this.dragged) this.sound.seek(this.dragged[0], this.dragged);
+        else this.sound.seek(from, loop && from >= loop[0] && from < loop[1] ? loop : null);
+        this.sound.hear(side);
+      }
+      this.dragged = canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
+      this.draw();
+      this.onChange();
+    };
+  }
+
+  wheel(event) {
+    const canvas = event.target.closest("canvas");
+    const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
+    if (!canvas || !(event.ctrlKey || event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))) return;
+    event.preventDefault();
+    if (event.ctrlKey) this.zoom(Math.exp(-event.deltaY / 200), this.timeAt(event, canvas));
+    else this.look(this.start + (sideways / canvas.clientWidth) * this.span);
+  }
+}

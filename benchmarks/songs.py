@@ -1,0 +1,23 @@
+"""Corpus songs for the benchmarks, from the folder that `python -m cyclegan corpus` fills."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+from cyclegan.files import user_folder
+from cyclegan.music.midi import read_file
+from cyclegan.music.song import Song
+from cyclegan.training.corpus import CorpusSong, corpus_songs
+
+
+def corpus_parser(description: str | None, split: str = "val") -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--corpus", type=Path, default=user_folder("corpus"))
+    parser.add_argument("--split", default=split, choices=("train", "val", "test", "all"))
+    return parser
+
+
+def read_songs(arguments: argparse.Namespace, genre: str | None = None) -> Iterator[tuple[CorpusSong, Song]]:
+    for listed in corpus_songs():
+        if arguments.split in ("all", listed.split) and genre in (None, listed.genre):
+            yield listed, read_file(listed.location(arguments.corpus))

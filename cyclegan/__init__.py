@@ -1,0 +1,7 @@
+"""Symbolic music genre transfer: `cyclegan.transfer("song.mid", to="jazz").save("jazz.mid")`."""
+
+from cyclegan.errors import CycleganError
+from cyclegan.pipeline import round_trip, transfer
+from cyclegan.result import Transfer
+
+__all__ = ["CycleganError", "Transfer", "round_trip", "transfer"]

@@ -1,0 +1,25 @@
+"""Get the standard training corpus. Run it again to resume."""
+
+import argparse
+from pathlib import Path
+
+from cyclegan.cli.progress import ProgressBar
+from cyclegan.files import user_folder
+from cyclegan.training.corpus import NOTICE, corpus_host, fetch_corpus
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="default: in your data folder")
+    parser.add_argument("--archive", type=Path, help="take the songs from this zip or tar file and download nothing")
+    parser.add_argument(
+        "--mirror", default=corpus_host(), metavar="URL", help="serves URL/REPO/COMMIT/PATH; or set CYCLEGAN_MIRROR"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    folder = arguments.out or user_folder("corpus")
+    print(NOTICE)
+    with ProgressBar() as bar:
+        fetch_corpus(folder, arguments.mirror, arguments.archive, bar.count)
+    print(f"The corpus is complete, with a folder for each genre in {folder}")
+    return 0

@@ -1,0 +1,83 @@
+"""Show what is in MIDI files: tracks, grid and genre."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from cyclegan.errors import CycleganError
+from cyclegan.listening import corrected_grid, genre_probabilities
+from cyclegan.music.midi import read_file
+from cyclegan.music.roll import in_model_range
+from cyclegan.steering import TEMPO_FACTORS, Steering, track_list
+
+
+def add_grid_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--downbeat-shift", type=float, default=0.0, metavar="BEATS", help="move the bar lines later")
+    parser.add_argument(
+        "--tempo-factor", type=float, choices=TEMPO_FACTORS, default=1.0, help="halve or double the grid's tempo"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--json", action="store_true", help="one line of JSON per file")
+    add_grid_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    steering = Steering(downbeat_shift=arguments.downbeat_shift, tempo_factor=arguments.tempo_factor)
+    failures = 0
+    for file in arguments.files:
+        try:
+            facts = _facts(Path(file), steering)
+        except CycleganError as error:
+            facts = {"error": str(error)}
+            failures += 1
+        if arguments.json:
+            print(json.dumps({"file": file, **facts}))
+        elif "error" in facts:
+            print(facts["error"], file=sys.stderr)
+        else:
+            _print(file, facts)
+    return int(failures > 0)
+
+
+def _facts(path: Path, steering: Steering) -> dict[str, Any]:
+    song = read_file(path)
+    grid = corrected_grid(song, steering.downbeat_shift, steering.tempo_factor)
+    drums = int(song.of_kind("drums").sum())
+    unseen = len(song.notes) - drums - int(in_model_range(song).sum())
+    warnings = list(song.warnings)
+    if drums == len(song.notes):
+        warnings.append("There are no pitched notes to transfer.")
+    if unseen:
+        warnings.append(f"{unseen} notes are sound effects or outside MIDI 24-107, and pass through unchanged.")
+    if grid.is_guess:
+        warnings.append(grid.describe(song))
+    return {
+        "pitched_notes": len(song.notes) - drums,
+        "drum_notes": drums,
+        "duration_s": round(song.duration_s, 4),
+        "downbeats_s": grid.downbeats_s(song).round(4).tolist(),
+        "grid": {"origin": grid.origin, "bars": grid.bars_in(song), "description": grid.describe(song)},
+        "genre": genre_probabilities(song, grid),
+        "tracks": track_list(song, grid),
+        "warnings": warnings,
+    }
+
+
+def _print(file: str, facts: dict[str, Any]) -> None:
+    print(
+        f"{file}: {facts['duration_s']:.1f} s, {facts['pitched_notes']} pitched notes, {facts['drum_notes']} drum notes"
+    )
+    print(f"  {facts['grid']['description']}")
+    print("  Genre: " + (", ".join(f"{genre} {share:.0%}" for genre, share in facts["genre"].items()) or "unknown"))
+    for track in facts["tracks"]:
+        print(
+            f"  Track {track['number']}: {track['name']} ({track['instrument']}), {track['notes']} notes{', melody' * track['melody']}"
+        )
+    for warning in facts["warnings"]:
+        if warning != facts["grid"]["description"]:
+            print(f"  {warning}")

@@ -1,0 +1,132 @@
+"""Train a model on two genres, or resume a run."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from cyclegan.cli.prepare import prepared
+from cyclegan.cli.progress import ProgressBar
+from cyclegan.errors import CycleganError
+from cyclegan.models.card import VARIANTS
+from cyclegan.training.dataset import Genre, fit_for_training
+from cyclegan.training.recipe import PRESETS, Recipe, make_recipe, read_recipe_file
+from cyclegan.training.run import Run, Settings, check_unused
+from cyclegan.training.team import Team, joined_team
+
+RECIPE_FLAGS = (
+    "preset",
+    "variant",
+    "steps",
+    "minutes",
+    "seed",
+    "sigma_d",
+    "cycle_weight",
+    "gamma",
+    "learning_rate",
+    "batch",
+)
+
+
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "genres",
+        nargs="*",
+        type=Path,
+        metavar="A B",
+        help="folders or zips of MIDI or .npy files, or prepared .npz files",
+    )
+    add("--extra", type=Path, metavar="C", help="a third genre, for the full variant")
+    add("--names", nargs="+", metavar="NAME", help="the genres' names; default: the folders'")
+    add("--preset", choices=PRESETS, help="default: studio")
+    add("--variant", choices=VARIANTS, help="default: full with --extra, else base")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=int, metavar="N")
+    length.add_argument("--minutes", type=float, metavar="M", help="default: 10 for studio; paper runs up to 30 epochs")
+    add("--seed", type=int)
+    add("--device", default="auto", help="auto, cuda, cuda:N, mps or cpu")
+    add("--sigma-d", type=float, help="noise on the discriminators' input")
+    add("--cycle-weight", type=float, help="the paper's lambda")
+    add("--gamma", type=float, help="weight of the extra discriminators")
+    add("--learning-rate", type=float)
+    add("--batch", type=int)
+    add("--recipe", type=Path, metavar="FILE.toml", help="any setting of docs/training.md; flags win over it")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_training_arguments(parser)
+    parser.add_argument("--out", type=Path, metavar="RUN", help="a new folder for the run")
+    parser.add_argument("--init", type=Path, metavar="RUN", help="start from this run's networks and classifier")
+    parser.add_argument("--resume", type=Path, metavar="RUN", help="go on with this run, under its own settings")
+    parser.add_argument("--queue", action="store_true", help="wait for earlier runs in the same parent folder")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.resume:
+        if any(
+            getattr(arguments, name) not in (None, [])
+            for name in (*RECIPE_FLAGS, "genres", "out", "extra", "recipe", "init", "names")
+        ):
+            raise CycleganError(
+                "A resumed run keeps its own settings; give only --resume RUN, and --device if it has moved."
+            )
+    elif not arguments.out:
+        raise CycleganError("Give two genres and --out RUN, or --resume RUN.")
+    with joined_team() as team:
+        if not arguments.resume and team.leads:
+            check_unused(arguments.out)
+            settings, genres = gather(arguments, read_recipe(arguments))
+            Run.create(arguments.out, settings, genres, Run(arguments.init) if arguments.init else None)
+        folder = team.leaders(arguments.resume or arguments.out)
+        state = train_run(Run(folder), team, arguments.queue, arguments.device)
+    if team.leads and state == "finished":
+        print(f"Finished. Use it with: transfer SONG --model {folder} --to {Run(folder).settings.genres[1]} -o OUT")
+    elif team.leads:
+        print(f"Stopped. Go on with: train --resume {folder}")
+    return 0
+
+
+def read_recipe(arguments: argparse.Namespace) -> Recipe:
+    from_file = read_recipe_file(arguments.recipe) if arguments.recipe else {}
+    return make_recipe(
+        {"variant": "full" if arguments.extra else None},
+        from_file,
+        {name: getattr(arguments, name) for name in RECIPE_FLAGS},
+    )
+
+
+def gather(arguments: argparse.Namespace, recipe: Recipe) -> tuple[Settings, Sequence[Genre]]:
+    """Prepares the genres and says what was accepted."""
+    sources = [*arguments.genres, *[arguments.extra] * bool(arguments.extra)]
+    if len(arguments.genres) != 2 or len(arguments.names or sources) != len(sources):
+        raise CycleganError("Give two genres, and with --names one name for each genre, --extra included.")
+    Settings(
+        tuple(arguments.names or "ABC"[: len(sources)]), recipe
+    )  # Refuses a wrong variant or name before the slow part.
+    genres = [prepared(source, recipe.is_paper) for source in sources]
+    settings = Settings(tuple(arguments.names or [genre.report.name for genre in genres]), recipe, arguments.device)
+    try:
+        genres = fit_for_training(genres, settings.genres)
+    finally:
+        print(*(line for genre in genres for line in genre.report.lines()), sep="\n")
+    from cyclegan.training.device import choose_device
+
+    choose_device(settings.device)
+    return settings, genres
+
+
+def train_run(run: Run, team: Team, queue: bool = False, device: str = "auto") -> str:
+    """Returns the state that the run ends in."""
+    device = run.settings.device if device == "auto" else device
+    if not team.leads:
+        from cyclegan.training.loop import train
+
+        train(run, device, team)
+        return ""
+    with run.owned(), ProgressBar() as bar:
+        if team.size > 1 or (run.recorded_status().state != "finished" and (not queue or run.wait_for_turn())):
+            run.update_status(state="starting", message="")
+            from cyclegan.training.loop import train
+
+            train(run, device, team, lambda status: bar.show(status.progress, status.describe()))
+    return run.recorded_status().state

@@ -1,0 +1,1 @@
+"""How strong a transfer is, and how much of the music it keeps."""

@@ -1,0 +1,86 @@
+"""What the shipped networks hear in a song: its grid and its genre. Torch is imported on first use."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+
+from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, shipped_model
+from cyclegan.music.find_grid import find_grid
+from cyclegan.music.grid import Grid, adjusted
+from cyclegan.music.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, song_roll
+from cyclegan.music.song import Floats, Mask, Song
+
+# Results are remembered by the identity of a song, so changing one control redoes only what depends on it.
+SONGS_REMEMBERED = 8
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A two-genre classifier's opinion of a song."""
+
+    genres: tuple[str, str]
+    by_phrase: Floats  # (phrases, 2) probabilities, four bars each from the first full bar; NaN where too little sounds
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        judged = self.by_phrase[~np.isnan(self.by_phrase[:, 0])]
+        return dict(zip(self.genres, judged.mean(0).tolist(), strict=True)) if len(judged) else {}
+
+
+def _listen(song: Song) -> Floats:
+    from cyclegan.models.store import load_beat_network
+
+    return load_beat_network().listen(song)
+
+
+@lru_cache(SONGS_REMEMBERED)
+def song_grid(song: Song) -> Grid:
+    return find_grid(song, _listen)
+
+
+@lru_cache(SONGS_REMEMBERED)
+def corrected_grid(song: Song, downbeat_shift: float, tempo_factor: float) -> Grid:
+    return adjusted(song_grid(song), downbeat_shift, tempo_factor)
+
+
+@lru_cache(4 * SONGS_REMEMBERED)
+def verdict(song: Song, grid: Grid, model: Model) -> Verdict:
+    from cyclegan.models.store import load_classifier
+
+    phrases, judged = _phrases_to_judge(song, grid)
+    by_phrase = np.full((len(phrases), 2), np.nan)
+    if judged.any():
+        by_phrase[judged] = load_classifier(model).probabilities(phrases[judged])
+    return Verdict(model.card.genres, by_phrase)
+
+
+@lru_cache(2)
+def _phrases_to_judge(song: Song, grid: Grid) -> tuple[Roll, Mask]:
+    phrases = cut_phrases(song_roll(song, grid), grid.first_full_bar_step)
+    judged = is_full_phrase(phrases)
+    if not judged.any():  # A short or sparse song still gets a verdict: what sounds is repeated to fill each phrase.
+        judged = np.asarray(phrases.any((1, 2)))
+        for index in np.flatnonzero(judged):
+            bars = phrases[index].reshape(4, -1)
+            phrases[index] = np.resize(bars[bars.any(1)], (PHRASE_STEPS, phrases.shape[2]))
+    return phrases, judged
+
+
+def pair_model(first: str, second: str) -> Model:
+    return shipped_model(first, second, DEFAULT_VARIANT)
+
+
+def genre_probabilities(song: Song, grid: Grid) -> dict[str, float]:
+    """The three classifiers' verdicts coupled into one, averaged over phrases."""
+    odds_against: dict[str, Floats | float] = dict.fromkeys(GENRES, 1.0)
+    for pair in combinations(GENRES, 2):
+        heard = verdict(song, grid, pair_model(*pair))
+        judged = heard.by_phrase[~np.isnan(heard.by_phrase[:, 0])].clip(1e-6)
+        if not len(judged):
+            return {}
+        for index, genre in enumerate(heard.genres):
+            odds_against[genre] = odds_against[genre] + judged[:, 1 - index] / judged[:, index]
+    shares = 1 / np.array([odds_against[genre] for genre in GENRES])
+    return dict(zip(GENRES, (shares / shares.sum(0)).mean(1).tolist(), strict=True))

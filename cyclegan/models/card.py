@@ -1,0 +1,93 @@
+"""The JSON card beside each weights file. Reading one needs no torch."""
+
+import json
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cyclegan.errors import CycleganError
+
+FORMAT = 1
+VARIANTS = ("base", "partial", "full")
+MOST_CARD_BYTES, MOST_WEIGHT_BYTES = 1_000_000, 300_000_000
+LONGEST_NAME = 60
+
+Location = Path | zipfile.Path
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """`network` is "folded" or "paper". The other sizes are the folded generator's."""
+
+    network: str
+    passes: int = 1  # through the generator, at strength 1
+    width: int = 0
+    pitch_width: int = 0
+    dilations: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        sizes = (self.passes, self.width, self.pitch_width, *self.dilations)
+        if self.network not in ("folded", "paper") or not all(type(size) is int and 0 <= size <= 512 for size in sizes):
+            raise ValueError("the architecture is unknown")
+        folded_is_whole = self.width and self.pitch_width and all(self.dilations)
+        if not 1 <= self.passes <= 4 or len(self.dilations) > 32 or (self.network == "folded" and not folded_is_whole):
+            raise ValueError("the architecture is out of bounds")
+
+
+@dataclass(frozen=True)
+class Card:
+    genres: tuple[str, str]
+    variant: str
+    architecture: Architecture
+    classifier: str  # stem of the classifier's files, beside this card
+    recipe: dict[str, Any] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)
+    training: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, **asdict(self)}
+
+
+def check_genre_names(names: list[str]) -> None:
+    if not all(
+        isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= LONGEST_NAME for name in names
+    ):
+        raise CycleganError(f"Each genre needs a name of 1 to {LONGEST_NAME} printable characters.")
+    if len({name.casefold() for name in names}) < len(names):
+        raise CycleganError("The genres need different names.")
+
+
+def read_limited(location: Location, most_bytes: int) -> bytes:
+    """A zip may lie about its sizes, so reading stops at the limit."""
+    try:
+        with location.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except Exception as error:  # Each of a zip's decompressors has its own error type.
+        raise CycleganError(f"{location}: this part of the model is missing or cannot be read.") from error
+    if len(data) > most_bytes:
+        raise CycleganError(f"{location}: this part of the model is larger than {most_bytes // 10**6} MB.")
+    return data
+
+
+def read_card(location: Location) -> Card:
+    try:
+        values = json.loads(read_limited(location, MOST_CARD_BYTES))
+        if (version := values.pop("format")) != FORMAT:
+            raise CycleganError(f"{location}: the model has format {version}, and this version reads format {FORMAT}.")
+        sizes = values.pop("architecture")
+        first, second = values.pop("genres")
+        card = Card(
+            (first, second), architecture=Architecture(**sizes | {"dilations": tuple(sizes["dilations"])}), **values
+        )
+        sections = (card.recipe, card.data, card.training, card.scores)
+        if card.variant not in VARIANTS or not all(isinstance(section, dict) for section in sections):
+            raise ValueError("a field has the wrong type")
+        if not card.classifier.replace("-", "").isalnum():
+            raise ValueError("the classifier's name is a path")
+        json.dumps(sections, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise CycleganError(f"{location}: this is not a model card, or it is damaged.") from error
+    check_genre_names(list(card.genres))
+    return card

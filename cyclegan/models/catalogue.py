@@ -1,0 +1,121 @@
+"""Finds models: those in the box, the user's runs and imported files."""
+
+import io
+import os
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from cyclegan.errors import CycleganError, explaining
+from cyclegan.files import bundled, safe_stem, unused_path, user_folder, write_bytes
+from cyclegan.models.card import MOST_WEIGHT_BYTES, VARIANTS, Card, Location, read_card, read_limited
+
+GENRES = ("jazz", "classic", "pop")
+DEFAULT_VARIANT = "full"
+MODEL_STEM = "model"
+
+Home = Literal["shipped", "run", "imported"]
+
+
+@dataclass(frozen=True)
+class Model:
+    """Equal only while the files are unchanged, so that it can key a cache."""
+
+    path: Path  # a card, a run folder or an exported zip
+    modified_ns: int
+    card: Card = field(compare=False)
+    folder: Location = field(compare=False)
+    stem: str = field(compare=False)
+    home: Home = field(compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path.is_dir() else self.path.stem
+
+    def genre_index(self, genre: str) -> int:
+        names = [name.casefold() for name in self.card.genres]
+        if genre.casefold() not in names:
+            raise CycleganError(f"The model {self.name} knows {' and '.join(self.card.genres)}, not {genre}.")
+        return names.index(genre.casefold())
+
+
+def open_model(path: str | os.PathLike[str], home: Home = "imported") -> Model:
+    """`path` is a run folder, an exported zip, a card or the weights beside one."""
+    path = Path(path)
+    if not path.exists():
+        raise CycleganError(f"{path}: there is no such model.")
+    folder: Location
+    if path.is_dir():
+        folder, stem, stamp = path, MODEL_STEM, path / f"{MODEL_STEM}.json"
+    elif path.suffix in (".json", ".safetensors"):
+        path = path.with_suffix(".json")
+        folder, stem, stamp = path.parent, path.stem, path
+    else:
+        try:
+            folder, stem, stamp = zipfile.Path(path), MODEL_STEM, path
+        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
+            raise CycleganError(f"{path.name}: this is not an exported model.") from error
+    card = read_card(folder / f"{stem}.json")
+    return Model(path.absolute(), stamp.stat().st_mtime_ns, card, folder, stem, home)
+
+
+@cache
+def shipped_models() -> tuple[Model, ...]:
+    cards = [path for variant in VARIANTS for path in bundled("checkpoints").glob(f"*-{variant}.json")]
+    return tuple(open_model(path, "shipped") for path in sorted(cards))
+
+
+def shipped_model(source: str, target: str, variant: str) -> Model:
+    for genre in (source, target):
+        if genre.casefold() not in GENRES:
+            raise CycleganError(f"The shipped models know {', '.join(GENRES)}, not {genre}.")
+    for model in shipped_models():
+        if set(model.card.genres) == {source.casefold(), target.casefold()} and model.card.variant == variant:
+            return model
+    raise CycleganError(
+        f"There is no {variant} model from {source} to {target}; the variants are {', '.join(VARIANTS)}."
+    )
+
+
+def user_models() -> list[Model]:
+    """Runs that have no model yet, and files that are not models, are passed over."""
+    found = []
+    homes: tuple[tuple[Home, str, str], ...] = (("run", "runs", "*/"), ("imported", "models", "*.zip"))
+    for home, folder, pattern in homes:
+        for path in sorted(user_folder(folder).glob(pattern)):
+            with suppress(CycleganError, OSError):
+                found.append(open_model(path, home))
+    return found
+
+
+def export_model(model: Model, path: Path) -> None:
+    """One zip with the generators, the classifier and both cards."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for stem, name in ((model.stem, MODEL_STEM), (model.card.classifier, model.card.classifier)):
+            for suffix in (".json", ".safetensors"):
+                archive.writestr(name + suffix, read_limited(model.folder / (stem + suffix), MOST_WEIGHT_BYTES))
+    write_bytes(path, buffer.getvalue())
+
+
+def import_model(path: Path) -> Model:
+    """Loads every weight first, so that only a working model gets in."""
+    from cyclegan.models.store import load_classifier, load_generators
+
+    model = open_model(path)
+    load_generators(model)
+    load_classifier(model)
+    destination = unused_path(user_folder("models"), safe_stem(path.stem), ".zip")
+    export_model(model, destination)
+    return open_model(destination)
+
+
+def delete_imported(model: Model) -> None:
+    if model.home != "imported" or not isinstance(model.folder, zipfile.Path):
+        raise CycleganError("The shipped models cannot be deleted.")
+    model.folder.root.close()
+    with explaining(f"delete {model.name}"):
+        model.path.unlink()

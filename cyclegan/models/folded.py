@@ -1,0 +1,149 @@
+"""The studio networks. Octaves are folded into features, and layers mix around the circle of pitch classes.
+
+Both are convolutional in time, so a whole song goes through without seams. Features are (batch, steps, 12, width).
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from cyclegan.models.card import Architecture
+from cyclegan.models.generator import Generator, later, pass_amounts
+from cyclegan.models.guide import Guide, decode, read_guide
+from cyclegan.music.grid import STEPS_PER_BAR
+
+OCTAVES, CUES = 7, 6
+STEPS_AT_ONCE = 512  # Keeps the features in the CPU's cache, and memory flat for any length of song.
+IDENTITY_LOGIT = 1.5
+
+
+def fold(roll: Tensor) -> Tensor:
+    return roll.unflatten(3, (OCTAVES, 12)).permute(0, 2, 4, 1, 3).flatten(3)
+
+
+def unfold(features: Tensor) -> Tensor:
+    return features.unflatten(3, (-1, OCTAVES)).permute(0, 3, 1, 4, 2).flatten(3)
+
+
+class AlongTime(nn.Conv2d):
+    """Treats its input as a loop. Given edges, a generator learns tricks there that only fool crops."""
+
+    def __init__(self, width_in: int, width_out: int, dilation: int = 1) -> None:
+        super().__init__(width_in, width_out, (3, 1), dilation=(dilation, 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        reach = (self.dilation[0] - 1) % features.shape[1] + 1
+        looped = torch.cat([features[:, -reach:], features, features[:, :reach]], 1).permute(0, 3, 1, 2)
+        return F.conv2d(looped, self.weight, self.bias, dilation=(reach, 1)).permute(0, 2, 3, 1)
+
+
+class Block(nn.Module):
+    """Mixes along time, and across pitch classes with one small matrix per interval."""
+
+    intervals: Tensor
+
+    def __init__(self, width: int, pitch_width: int, dilation: int) -> None:
+        super().__init__()
+        self.time = AlongTime(width, width, dilation)
+        self.narrow, self.widen = nn.Linear(width, pitch_width, bias=False), nn.Linear(pitch_width, width, bias=False)
+        self.by_interval = nn.Parameter(torch.randn(12, pitch_width, pitch_width) * 2 / (12 * pitch_width) ** 0.5)
+        self.out = nn.Linear(width, width, bias=False)
+        self.register_buffer(
+            "intervals", ((torch.arange(12)[:, None] - torch.arange(12)) % 12).flatten(), persistent=False
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        narrow = self.narrow(features)
+        circulant = self.by_interval.to(narrow.dtype).index_select(0, self.intervals).unflatten(0, (12, 12))
+        harmony = (narrow.flatten(2) @ circulant.transpose(1, 2).flatten(2).flatten(0, 1)).view_as(narrow)
+        change: Tensor = self.out((self.time(features) + self.widen(harmony)).relu_())
+        return features + change
+
+
+class Trunk(nn.Module):
+    def __init__(self, width_in: int, places: int, sizes: Architecture) -> None:
+        super().__init__()
+        self.stem = AlongTime(width_in, sizes.width)
+        self.place = nn.Parameter(torch.randn(places, sizes.width) * 0.3)
+        self.blocks = nn.Sequential(*(Block(sizes.width, sizes.pitch_width, dilation) for dilation in sizes.dilations))
+        nn.init.normal_(self.stem.weight, std=0.45)
+
+    def forward(self, features: Tensor, places: Tensor) -> Tensor:
+        hidden = self.stem(features)
+        result: Tensor = self.blocks(hidden + F.embedding(places, self.place).to(hidden.dtype)[:, :, None])
+        return result
+
+
+class FoldedGenerator(Generator):
+    """Gives "strike" and "hold" logits for every cell, and starts out as the identity."""
+
+    def __init__(self, sizes: Architecture) -> None:
+        super().__init__()
+        self.passes = sizes.passes
+        self.reach = sum(sizes.dilations) + 2
+        self.trunk = Trunk(3 * OCTAVES, STEPS_PER_BAR, sizes)
+        self.by_octave = nn.Linear(sizes.width, 4 * OCTAVES)
+        self.by_cue = nn.Linear(sizes.width, 2 * CUES)
+        for head in (self.by_octave, self.by_cue):
+            nn.init.normal_(head.weight, std=0.02)
+        self.by_octave.bias.data = torch.tensor([2.0, 2, -4, -1]).repeat_interleave(OCTAVES)
+        self.by_cue.bias.data = torch.tensor([1.0, 1, 1, 0, 1, 0, 0, 0, 0, 0, 0, -1])
+
+    def forward(self, roll: Tensor, places: Tensor, guide: Guide) -> Tensor:
+        hidden = self.trunk(fold(torch.cat([roll, guide.melody[:, None]], 1)), places)
+        hidden = F.layer_norm(hidden, hidden.shape[-1:])
+        keep, add = unfold(self.by_octave(hidden).float()).chunk(2, 1)
+        # Cues let one weight say "strike where a note began a step ago", in every octave at once.
+        sounding, onsets = roll.detach().unbind(1)
+        cues = [
+            later(onsets),
+            later(onsets, -1),
+            sounding - onsets,
+            guide.melody,
+            1 - guide.foreign,
+            later(sounding) * (1 - sounding),
+        ]
+        weights = self.by_cue(hidden).float().permute(0, 3, 1, 2).contiguous().unflatten(1, (2, CUES))
+        cued = weights[:, :, :, :, None] * torch.stack(cues, 1).unflatten(3, (OCTAVES, 12))[:, None]
+        return torch.lerp(add, keep, strikes_and_holds(roll)) + cued.sum(2).flatten(3)
+
+    def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
+        guide = read_guide(roll, protect)
+        for amount in pass_amounts(strength, self.passes):
+            logits = self._in_stretches(roll, places, guide)
+            if amount < 1:  # The surest edits come first.
+                logits = torch.lerp(IDENTITY_LOGIT * (2 * strikes_and_holds(roll) - 1), logits, amount)
+            roll = decode(logits, guide)
+        return roll
+
+    def _in_stretches(self, roll: Tensor, places: Tensor, guide: Guide) -> Tensor:
+        """Each stretch brings all the context that the layers reach, with silence around the song, so none shows a seam."""
+        steps, reach = roll.shape[2], self.reach
+        roll, *masks = (F.pad(cells, (0, 0, reach, reach)) for cells in (roll, *guide))
+        beyond = torch.arange(1, reach + 1, device=places.device)
+        places = torch.cat([places[:, :1] - beyond.flip(0), places, places[:, -1:] + beyond], 1) % STEPS_PER_BAR
+        spans = [slice(first, first + STEPS_AT_ONCE + 2 * reach) for first in range(0, steps, STEPS_AT_ONCE)]
+        logits = [self(roll[:, :, span], places[:, span], Guide(*(mask[:, span] for mask in masks))) for span in spans]
+        return torch.cat([stretch[:, :, reach:-reach] for stretch in logits], 2)
+
+
+def strikes_and_holds(roll: Tensor) -> Tensor:
+    """The decisions that would write this roll."""
+    return torch.stack([roll[:, 1], roll[:, 0] - roll[:, 1]], 1)
+
+
+class FoldedDiscriminator(nn.Module):
+    """Several discriminators on one trunk: (batch, eighths, heads) scores."""
+
+    def __init__(self, sizes: Architecture, heads: int) -> None:
+        super().__init__()
+        self.trunk = Trunk(4 * OCTAVES, STEPS_PER_BAR // 2, sizes)
+        self.heads = nn.Sequential(
+            nn.Linear(2 * sizes.width, 2 * sizes.width), nn.LeakyReLU(0.2), nn.Linear(2 * sizes.width, heads)
+        )
+
+    def forward(self, roll: Tensor, places: Tensor) -> Tensor:
+        eighths = fold(roll).unflatten(1, (-1, 2)).transpose(2, 3).flatten(3)
+        hidden = self.trunk(eighths, places[:, ::2] // 2)
+        scores: Tensor = self.heads(2 * torch.cat([hidden.relu().mean(2), (-hidden).relu().mean(2)], -1))
+        return scores.float()

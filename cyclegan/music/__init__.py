@@ -1,0 +1,1 @@
+"""Songs, grids, rolls and sound. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""Data, recipes, the training loop and the run folder."""

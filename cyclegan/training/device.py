@@ -1,0 +1,44 @@
+"""Where training runs, and in what precision."""
+
+import os
+
+import torch
+
+from cyclegan.errors import CycleganError
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        name = next(kind for kind, present in available.items() if present)
+    kind, _, index = name.partition(":")
+    if not available.get(kind) or (
+        index and not (kind == "cuda" and index.isdigit() and int(index) < torch.cuda.device_count())
+    ):
+        raise CycleganError(
+            f"There is no device {name} here; choose auto or {', '.join(k for k, v in available.items() if v)}."
+        )
+    if kind != "cuda":
+        return torch.device(kind)
+    return torch.device(kind, int(index or os.environ.get("LOCAL_RANK", 0)))
+
+
+def describe_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"{torch.cuda.get_device_name(device)} (CUDA)"
+    return "Apple GPU (MPS)" if device.type == "mps" else f"CPU, {torch.get_num_threads()} threads"
+
+
+def fast_precision(device: torch.device) -> torch.autocast:
+    """bf16 where the hardware has it; emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type if native else "cpu", torch.bfloat16, enabled=native)
+
+
+def peak_memory_gb(device: torch.device) -> float | None:
+    if device.type == "cuda":
+        return torch.cuda.max_memory_reserved(device) / 1e9
+    return torch.mps.driver_allocated_memory() / 1e9 if device.type == "mps" else None

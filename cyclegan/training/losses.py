@@ -1,0 +1,61 @@
+"""The terms of the losses. Rolls are (batch, channels, steps, 84)."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from cyclegan.models.folded import strikes_and_holds
+from cyclegan.models.generator import later
+from cyclegan.models.guide import Guide
+
+FREE_COUNT_CHANGE = 0.15  # as a logarithm
+LIVE_LOGITS = 6.0
+
+
+def least_squares(scores: Tensor, target: float) -> Tensor:
+    return (scores - target).square().mean()
+
+
+def genre_loss(scores: Tensor, genre: int) -> Tensor:
+    """Cross-entropy of a head that is positive for genre B."""
+    return F.softplus((1 - 2 * genre) * scores.mean(1)).mean()
+
+
+def rebuilding_loss(source: Tensor, logits: Tensor) -> Tensor:
+    """The cycle loss for notes: cross-entropy of the decisions that would write the source, per cell of it."""
+    counted = torch.stack([torch.ones_like(source[:, 0]), later(source[:, 0]) * (1 - source[:, 1])], 1)
+    return F.binary_cross_entropy_with_logits(
+        logits, strikes_and_holds(source), counted, reduction="sum"
+    ) / source.sum().clamp(min=1)
+
+
+def chroma_loss(source: Tensor, result: Tensor) -> Tensor:
+    """One less the cosine of the pitch classes that sound, over each two beats."""
+    beats = [roll[:, 0].unflatten(2, (7, 12)).sum(2).unflatten(1, (-1, 4)).sum(2) for roll in (source, result)]
+    a, b = (chroma[:, 1:] + chroma[:, :-1] for chroma in beats)
+    sounds = (a.sum(2) > 0).float()
+    cosine = (a * b).sum(2) / ((a.square().sum(2) + 0.1) * (b.square().sum(2) + 0.5)).sqrt()
+    in_rests = b.sum(2) / (b.sum(2) + 2)
+    return torch.lerp(in_rests, 1 - cosine, sounds).sum() / sounds.sum().clamp(min=1)
+
+
+def melody_loss(guide: Guide, logits: Tensor) -> Tensor:
+    """Each melody note is struck within a step of its place, by the generator's own choice."""
+    strike = logits[:, 0]
+    padded = F.pad(strike, (0, 0, 1, 1), value=-20.0)
+    best = torch.maximum(strike, torch.maximum(padded[:, :-2], padded[:, 2:]))
+    return (F.softplus(-best) * guide.melody).sum() / guide.melody.sum().clamp(min=1)
+
+
+def count_loss(source: Tensor, result: Tensor) -> Tensor:
+    return F.relu(((result[:, 1].sum() + 1) / (source[:, 1].sum() + 1)).log().abs() - FREE_COUNT_CHANGE)
+
+
+def edit_losses(given: Tensor, result: Tensor, logits: Tensor, guide: Guide) -> tuple[Tensor, Tensor]:
+    """The cost of editing, and of refusing so firmly that no gradient could reopen the question.
+
+    Without them logits drift out of the sigmoid's reach in long runs, and notes freeze into clusters.
+    """
+    towards_edit = logits * (1 - 2 * strikes_and_holds(given))
+    live = torch.stack([guide.open, guide.open * later(result[:, 0].detach())], 1) / given.sum().clamp(min=1)
+    return (F.relu(towards_edit) * live).sum(), (F.relu(-towards_edit - LIVE_LOGITS).square() * live).sum()

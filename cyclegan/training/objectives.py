@@ -1,0 +1,92 @@
+"""The paper's Equations 1 and 2, as modules, so that each can be compiled and wrapped for several processes."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from cyclegan.models.generator import GeneratorPair
+from cyclegan.training.batches import Batch
+from cyclegan.training.losses import genre_loss, least_squares
+from cyclegan.training.recipe import Recipe
+from cyclegan.training.systems import (
+    GENRE,
+    MIXED,
+    PLAIN,
+    Discriminators,
+    Question,
+    Terms,
+    paper_transfer,
+    studio_transfer,
+)
+
+
+def _ask(discriminators: Discriminators, questions: Sequence[Question], recipe: Recipe) -> list[Terms]:
+    noisy = [
+        (Batch(roll + recipe.sigma_d * torch.randn_like(roll), places), heads) for (roll, places), heads in questions
+    ]
+    answers: list[Terms] = discriminators(noisy)
+    return answers
+
+
+def _judges_of(genre: int, recipe: Recipe) -> list[str]:
+    return [PLAIN[genre], *[MIXED[genre]] * (recipe.variant != "base")]
+
+
+class GeneratorObjective(nn.Module):
+    def __init__(self, generators: GeneratorPair, discriminators: Discriminators, recipe: Recipe) -> None:
+        super().__init__()
+        self.generators, self.recipe = generators, recipe
+        self._held_apart = [discriminators]  # In a list, so that its weights are not this module's.
+
+    def forward(self, real: Sequence[Batch]) -> tuple[Tensor, Terms, list[Tensor]]:
+        """The loss, its unweighted terms, and the fakes; `fakes[i]` was made from `real[i]`."""
+        recipe, pair = self.recipe, self.generators
+        transfer = paper_transfer if recipe.is_paper else studio_transfer
+        fakes, parts = zip(
+            *(transfer(pair.away_from(i), pair.away_from(1 - i), real[i], recipe) for i in (0, 1)), strict=True
+        )
+        terms = {name: parts[0][name] + parts[1][name] for name in parts[0]}
+        genre = [GENRE] * (recipe.genre_weight > 0)
+        to_b, to_a = _ask(
+            self._held_apart[0],
+            [(Batch(fakes[i], real[i].places), _judges_of(1 - i, recipe) + genre) for i in (0, 1)],
+            recipe,
+        )
+        terms["adversarial"] = least_squares(to_a[PLAIN[0]], 1) + least_squares(to_b[PLAIN[1]], 1)
+        if recipe.variant != "base":
+            terms["mixed"] = least_squares(to_a[MIXED[0]], 1) + least_squares(to_b[MIXED[1]], 1)
+        if genre:
+            terms["genre"] = genre_loss(to_a[GENRE], 0) + genre_loss(to_b[GENRE], 1)
+        weights = {"adversarial": 1.0, "mixed": recipe.gamma}
+        loss = torch.stack(
+            [
+                term * (weights[name] if name in weights else getattr(recipe, f"{name}_weight"))
+                for name, term in terms.items()
+            ]
+        ).sum()
+        return loss, {name: term.detach() for name, term in terms.items()}, [fake.detach() for fake in fakes]
+
+
+class DiscriminatorObjective(nn.Module):
+    def __init__(self, discriminators: Discriminators, recipe: Recipe) -> None:
+        super().__init__()
+        self.discriminators, self.recipe = discriminators, recipe
+
+    def forward(self, real: Sequence[Batch], fakes: Sequence[Batch]) -> Tensor:
+        """`real` is A, B and perhaps C, which together are the paper's M. `fakes[i]` passes for genre i."""
+        recipe = self.recipe
+        mixed, genre = list(MIXED) * (recipe.variant != "base"), [GENRE] * (recipe.genre_weight > 0)
+        questions: list[Question] = [(fakes[i], _judges_of(i, recipe)) for i in (0, 1)]
+        questions += [(batch, mixed + ([PLAIN[i], *genre] if i < 2 else [])) for i, batch in enumerate(real)]
+        answers = _ask(self.discriminators, questions, recipe)
+        on_fake, on_real = answers[:2], answers[2:]
+        terms = []
+        for i in (0, 1):
+            terms.append((least_squares(on_real[i][PLAIN[i]], 1) + least_squares(on_fake[i][PLAIN[i]], 0)) / 2)
+            if mixed:
+                on_mixture = torch.cat([scores[MIXED[i]] for scores in on_real])
+                terms.append(recipe.gamma * (least_squares(on_mixture, 1) + least_squares(on_fake[i][MIXED[i]], 0)) / 2)
+            if genre:
+                terms.append(genre_loss(on_real[i][GENRE], i) / 4)
+        return torch.stack(terms).sum()

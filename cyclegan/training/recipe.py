@@ -1,0 +1,166 @@
+"""Everything that decides what a run learns. No torch, so that a bad setting is refused at once."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from cyclegan.errors import CycleganError, explaining
+from cyclegan.models.card import VARIANTS, Architecture
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are the studio preset. docs/training.md explains each field."""
+
+    preset: str = "studio"
+    variant: str = "base"
+    seed: int = 0
+    steps: int = 0  # The run's length is `steps`, else `minutes`, else `epochs`.
+    minutes: float = 10.0
+    epochs: int = 0
+    classifier_steps: int = 1500
+
+    width: int = 48
+    pitch_width: int = 20
+    dilations: tuple[int, ...] = (1, 2, 4, 1, 2)
+    passes: int = 2
+    discriminator_width: int = 48
+    discriminator_pitch_width: int = 16
+    discriminator_dilations: tuple[int, ...] = (1, 2, 4)
+
+    batch: int = 8
+    bars: int = 2
+    transpose: bool = True
+    balance: bool = False
+    learning_rate: float = 1e-3
+    discriminator_speed: float = 2.0
+    beta2: float = 0.99
+    decay_from: float = 0.5
+    clip_gradients: float = 1.0
+    averaging: float = 0.005
+    pool: int = 0
+
+    sigma_d: float = 0.1
+    cycle_weight: float = 0.03
+    gamma: float = 0.3
+    genre_weight: float = 0.3
+    variety_weight: float = 1.0
+    chroma_weight: float = 2.5
+    melody_weight: float = 0.1
+    count_weight: float = 0.5
+    edit_weight: float = 0.2
+    stiffness_weight: float = 0.002
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value, kind = getattr(self, field.name), type(field.default)
+            numbers = value if isinstance(value, tuple) else [value] * (kind in (int, float))
+            allowed = (int, float) if kind is float else (int,)
+            is_right_kind = type(value) in (allowed if kind is float else (kind,))
+            if not is_right_kind or not all(
+                type(n) in allowed and math.isfinite(n) and 0 <= n < 2**31 for n in numbers
+            ):
+                raise CycleganError(f"The setting {field.name} must be {KINDS[kind]}, not {value!r}.")
+        rules = {
+            f"variant must be one of {', '.join(VARIANTS)}": self.variant in VARIANTS,
+            "steps, minutes or epochs must be above 0": self.steps or self.minutes or self.epochs,
+            "batch must be from 2 to 4096": 2 <= self.batch <= 4096,
+            "bars must be from 1 to 4, and 4 in the paper preset": 1 <= self.bars <= 4
+            and (self.bars == 4 or not self.is_paper),
+            "learning_rate must be above 0": self.learning_rate > 0,
+            "beta2, decay_from and averaging must be below 1": max(self.beta2, self.decay_from, self.averaging) < 1,
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise CycleganError(f"The setting {rule}.")
+        try:
+            _ = self.generator, self.discriminator
+        except ValueError as error:
+            raise CycleganError(
+                "Widths and dilations must be from 1 to 512, with up to 32 dilations and 1 to 4 passes."
+            ) from error
+
+    @property
+    def is_paper(self) -> bool:
+        return self.preset == "paper"
+
+    @property
+    def generator(self) -> Architecture:
+        return (
+            Architecture("paper")
+            if self.is_paper
+            else Architecture("folded", self.passes, self.width, self.pitch_width, self.dilations)
+        )
+
+    @property
+    def discriminator(self) -> Architecture:
+        return Architecture(
+            "folded", 1, self.discriminator_width, self.discriminator_pitch_width, self.discriminator_dilations
+        )
+
+
+KINDS = {
+    int: "a whole number from 0 up",
+    float: "a number from 0 up",
+    bool: "true or false",
+    str: "text",
+    tuple: "a list of whole numbers",
+}
+PRESETS = {
+    "studio": Recipe(),
+    "paper": Recipe(
+        preset="paper",
+        minutes=0.0,
+        epochs=30,
+        batch=16,
+        bars=4,
+        transpose=False,
+        balance=True,
+        learning_rate=2e-4,
+        discriminator_speed=1.0,
+        beta2=0.999,
+        decay_from=1 / 3,
+        clip_gradients=0.0,
+        averaging=0.0,
+        pool=50,
+        sigma_d=1.0,
+        cycle_weight=10.0,
+        gamma=1.0,
+        genre_weight=0.0,
+        variety_weight=0.0,
+        chroma_weight=0.0,
+        melody_weight=0.0,
+        count_weight=0.0,
+        edit_weight=0.0,
+        stiffness_weight=0.0,
+    ),
+}
+LENGTHS = {"steps": 0, "minutes": 0.0, "epochs": 0}
+
+
+def make_recipe(*layers: Mapping[str, Any]) -> Recipe:
+    """The preset that the layers name, with each layer's settings on top. None means not given."""
+    values: dict[str, Any] = {}
+    for layer in layers:
+        given = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in layer.items()
+            if value is not None
+        }
+        values |= (LENGTHS if given.keys() & LENGTHS else {}) | given
+    if unknown := values.keys() - {field.name for field in fields(Recipe)}:
+        raise CycleganError(f"There is no setting {min(unknown)}; docs/training.md lists them.")
+    if (preset := str(values.get("preset", "studio"))) not in PRESETS:
+        raise CycleganError(f"The preset must be {' or '.join(PRESETS)}, not {preset}.")
+    return replace(PRESETS[preset], **values)
+
+
+def read_recipe_file(path: Path) -> dict[str, Any]:
+    try:
+        with explaining(f"read {path}"):
+            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise CycleganError(f"{path}: this is not TOML in UTF-8 ({error}).") from error

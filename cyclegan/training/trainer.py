@@ -1,0 +1,140 @@
+"""The networks of a run, their optimisers, and one step of each. Nothing here waits for the device."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from cyclegan.models.classifier import Classifier
+from cyclegan.models.store import new_generators
+from cyclegan.music.grid import STEPS_PER_BAR
+from cyclegan.music.roll import PITCHES
+from cyclegan.training.batches import Batch, Batches, Pool
+from cyclegan.training.dataset import Phrases
+from cyclegan.training.device import fast_precision
+from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
+from cyclegan.training.recipe import Recipe
+from cyclegan.training.systems import Terms, new_discriminators
+from cyclegan.training.team import Team
+
+CLASSIFIER_BATCH, CLASSIFIER_LEARNING_RATE, CLASSIFIER_DECAY = 32, 2e-3, 0.05
+WARM_UP_STEPS = 30
+
+
+class Trainer:
+    def __init__(
+        self, recipe: Recipe, genres: Sequence[Phrases], device: torch.device, team: Team, compiled: bool | None = None
+    ) -> None:
+        """`compiled` defaults to CUDA only: on a CPU the compiled step is the slower one."""
+        self.recipe, self.device, self.team = recipe, device, team
+        torch.manual_seed(recipe.seed)
+        self.classifier, self.generators, self.discriminators = (
+            Classifier(),
+            new_generators(recipe.generator),
+            new_discriminators(recipe),
+        )
+        # What is validated and shipped: a running average of the generators, where the recipe keeps one.
+        self.averaged = copy.deepcopy(self.generators).requires_grad_(False) if recipe.averaging else self.generators
+        shape = (1 if recipe.is_paper else 2, recipe.bars * STEPS_PER_BAR, PITCHES)
+        self._pools = nn.ModuleList(Pool(recipe.pool, shape) for _ in range(2 * (recipe.pool > 0)))
+        self.networks = nn.ModuleDict(
+            {"classifier": self.classifier, "generators": self.generators, "discriminators": self.discriminators}
+        )
+        self.networks.update({"pools": self._pools} | ({"averaged": self.averaged} if recipe.averaging else {}))
+        self.networks.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+        betas = (0.5, recipe.beta2)
+        self.optimisers: dict[str, torch.optim.Optimizer] = {
+            "classifier": torch.optim.AdamW(self.classifier.parameters(), weight_decay=CLASSIFIER_DECAY, fused=True),
+            "generators": torch.optim.Adam(self.generators.parameters(), betas=betas, fused=True),
+            "discriminators": torch.optim.Adam(self.discriminators.parameters(), betas=betas, fused=True),
+        }
+        most = min(map(len, genres[:2])) if recipe.balance else None
+        self._batches = [Batches(phrases, (recipe.seed, index), device, most) for index, phrases in enumerate(genres)]
+        self.steps_per_epoch = max(min(map(len, self._batches[:2])) // (recipe.batch * team.size), 1)
+
+        self._compiled = device.type == "cuda" if compiled is None else compiled
+        self._classify = self._shared(self.classifier)
+        self._generator_objective = self._fast(
+            self._shared(GeneratorObjective(self.generators, self.discriminators, recipe))
+        )
+        self._discriminator_objective = self._fast(self._shared(DiscriminatorObjective(self.discriminators, recipe)))
+
+    def classifier_step(self, step: int, steps: int) -> Terms:
+        self._seed(0, step)
+        cells = torch.cat([self._take(genre, step, CLASSIFIER_BATCH, 4).roll[:, 0] for genre in (0, 1)]) * 2 - 1
+        with fast_precision(self.device):
+            logits = self._classify(cells)
+        loss = F.cross_entropy(
+            logits.float(), torch.arange(2 * CLASSIFIER_BATCH, device=self.device) // CLASSIFIER_BATCH
+        )
+        self._descend("classifier", loss, CLASSIFIER_LEARNING_RATE * min((step + 1) / 50, 1 - step / steps))
+        return {"classifier": loss.detach()}
+
+    def step(self, step: int, progress: float) -> Terms:
+        """One update of the generators, then one of the discriminators. `progress` runs from 0 to 1."""
+        recipe = self.recipe
+        self._seed(1, step)
+        if self._compiled:
+            torch.compiler.cudagraph_mark_step_begin()  # type: ignore[no-untyped-call]
+        rate = recipe.learning_rate * min(
+            1, (1 - progress) / (1 - recipe.decay_from), 1 if recipe.is_paper else (step + 1) / WARM_UP_STEPS
+        )
+        real = [self._take(genre, step, recipe.batch, recipe.bars) for genre in range(len(self._batches))]
+
+        self.discriminators.requires_grad_(False)
+        with fast_precision(self.device):
+            loss, terms, made = self._generator_objective(real[:2])
+        # CUDA graphs reuse their output buffers.
+        terms, made = (
+            {name: term.clone() for name, term in (terms | {"generators": loss.detach()}).items()},
+            [fake.clone() for fake in made],
+        )
+        self._descend("generators", loss, rate, recipe.clip_gradients)
+        if recipe.averaging:
+            with torch.no_grad():
+                share = max(recipe.averaging, 5 / (step + 5))  # So that a short run is not mostly its untrained start.
+                torch._foreach_lerp_(list(self.averaged.parameters()), list(self.generators.parameters()), share)
+
+        self.discriminators.requires_grad_(True)
+        fakes = [Batch(self._pools[i](made[i]) if recipe.pool else made[i], real[i].places) for i in (1, 0)]
+        with fast_precision(self.device):
+            loss = self._discriminator_objective(real, fakes)
+        terms["discriminators"] = loss.detach().clone()
+        self._descend("discriminators", loss, rate * recipe.discriminator_speed)
+        terms["loudness"] = torch.stack(
+            [(made[i][:, 0] > 0.5).sum() / real[i].roll[:, 0].sum().clamp(min=1) for i in (0, 1)]
+        ).min()
+        return terms
+
+    def _take(self, genre: int, step: int, size: int, bars: int) -> Batch:
+        roll, places = self._batches[genre].take(
+            step * self.team.size + self.team.rank, size, bars, self.recipe.transpose
+        )
+        return Batch(roll[:, :1] if self.recipe.is_paper else roll, places)
+
+    def _seed(self, phase: int, step: int) -> None:
+        """Chance depends only on the step, so a checkpoint need not hold any random state."""
+        torch.manual_seed(
+            int(np.random.SeedSequence((self.recipe.seed, self.team.rank, phase, step)).generate_state(1)[0])
+        )
+
+    def _descend(self, name: str, loss: Tensor, rate: float, clip: float = 0) -> None:
+        optimiser = self.optimisers[name]
+        optimiser.param_groups[0]["lr"] = rate
+        torch.autograd.backward(loss)
+        if clip:
+            nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], clip, foreach=self.device.type != "mps")
+        optimiser.step()
+        optimiser.zero_grad()
+
+    def _shared(self, module: nn.Module) -> nn.Module:
+        return DistributedDataParallel(module) if self.team.size > 1 else module
+
+    def _fast(self, module: nn.Module) -> Callable[..., Any]:
+        return torch.compile(module, mode="reduce-overhead", dynamic=False) if self._compiled else module

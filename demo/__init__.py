@@ -1,0 +1,1 @@
+"""The Gradio page: a module per tab, over `cyclegan.transfer` and the `train` command."""

@@ -1,0 +1,90 @@
+"""What the server remembers for each open page: its song, its takes and their audio."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cyclegan.music.audio import Rendering
+from cyclegan.music.grid import Grid
+from cyclegan.music.midi import read_file
+from cyclegan.music.song import Song
+from cyclegan.result import Transfer
+
+MOST_DESKS, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
+
+
+@dataclass(frozen=True)
+class Take:
+    """A song in the player, with its transfer once there is one. Knowing the token is what grants access."""
+
+    song: Song
+    grid: Grid
+    result: Transfer | None = None
+    soundfont: Path | None = None
+    label: str = ""
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.takes: list[Take] = []
+        self._file: Path | None = None
+        self._song: Song | None = None
+        self._renderings: OrderedDict[tuple[Song, Path | None], Rendering] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def song(self, file: Path) -> Song:
+        """The same object while the file stays, so that the work done on it is reused."""
+        with self._lock:
+            if self._song is None or file != self._file:
+                self._song, self._file = read_file(file), file
+            return self._song
+
+    def add(self, take: Take) -> None:
+        """Earlier takes of the same song stay, for comparison."""
+        with self._lock:
+            self.takes = [*(old for old in self.takes if old.song is take.song and old.result), take][-MOST_TAKES:]
+
+    def renderings(self, take: Take) -> list[Rendering]:
+        """Before and after, started on first use."""
+        keys = [(song, take.soundfont) for song in (take.song, take.result.song if take.result else take.song)]
+        with self._lock:
+            for key in keys:
+                if key not in self._renderings:
+                    self._renderings[key] = Rendering(*key)
+                self._renderings.move_to_end(key)
+            while len(self._renderings) > MOST_RENDERINGS:
+                self._renderings.popitem(last=False)[1].close()
+            return [self._renderings[key] for key in keys]
+
+    def close(self) -> None:
+        with self._lock:
+            while self._renderings:
+                self._renderings.popitem()[1].close()
+
+
+class Desks:
+    def __init__(self) -> None:
+        self._desks: OrderedDict[tuple[str | None, str], Desk] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def of(self, session: str | None, tab: str = "transfer") -> Desk:
+        with self._lock:
+            desk = self._desks.setdefault((session, tab), Desk())
+            self._desks.move_to_end((session, tab))
+            if len(self._desks) > MOST_DESKS:
+                self._desks.popitem(last=False)[1].close()
+            return desk
+
+    def leave(self, session: str | None) -> None:
+        with self._lock:
+            for key in [key for key in self._desks if key[0] == session]:
+                self._desks.pop(key).close()
+
+    def find(self, token: str) -> tuple[Desk, Take] | None:
+        with self._lock:
+            return next(
+                ((desk, take) for desk in self._desks.values() for take in desk.takes if take.token == token), None
+            )

@@ -1,0 +1,40 @@
+"""Puts the tabs together."""
+
+import gradio as gr
+
+from .access import Access
+from .api import add_api
+from .desks import Desks
+from .models_tab import ModelsTab
+from .train_form import TrainForm
+from .train_monitor import TrainMonitor
+from .transfer_tab import TransferTab
+
+TITLE = "Music CycleGAN"
+HEADER = f"<header><h1>{TITLE}</h1><p>Your song in another genre, with its tune, tempo and drums intact.</p></header>"
+UPLOADS_SWEPT_EVERY_S, UPLOADS_KEPT_S = 600, 12 * 3600
+USERS_AT_ONCE = 8
+
+
+def build_page(desks: Desks, access: Access) -> gr.Blocks:
+    page = gr.Blocks(
+        title=TITLE, analytics_enabled=False, fill_width=True, delete_cache=(UPLOADS_SWEPT_EVERY_S, UPLOADS_KEPT_S)
+    )
+    with page:
+        gr.HTML(HEADER)
+        with gr.Tabs():
+            with gr.Tab("Transfer") as transfer:
+                TransferTab(page, transfer, desks, access)
+            train, models = gr.Tab("Train", visible=access.is_trusted), gr.Tab("Models")
+            with train:
+                TrainMonitor(train, [transfer, models], TrainForm(train, access), desks, access)
+            with models:
+                ModelsTab(models, access)
+        add_api()
+
+        def leave(request: gr.Request) -> None:
+            desks.leave(request.session_hash)
+
+        page.unload(leave)
+    page.queue(default_concurrency_limit=USERS_AT_ONCE)
+    return page

@@ -1,0 +1,79 @@
+"""What the player fetches: its own code, a take's notes, blocks of audio and downloads."""
+
+import json
+import shutil
+import struct
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.background import BackgroundTask
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from cyclegan.errors import CycleganError
+from cyclegan.files import bundled
+from cyclegan.music import audio, picture
+
+from .desks import Desk, Desks, Take
+from .scratch import output_folder
+from .view import take_view
+
+# Compressing would cost more than it saves, and a take is one user's alone.
+RAW = {"Content-Encoding": "identity", "Cache-Control": "no-store"}
+
+
+def player_routes(desks: Desks) -> list[BaseRoute]:
+    def route(path: str, respond: Callable[..., Response]) -> Route:
+        def endpoint(request: Request) -> Response:
+            arguments = dict(request.path_params)
+            if (found := desks.find(arguments.pop("token"))) is None:
+                return PlainTextResponse("This take is no longer kept; press Transfer again.", 404)
+            try:
+                return respond(*found, **arguments)
+            except CycleganError as error:
+                return PlainTextResponse(str(error), 422)
+
+        return Route(f"/takes/{{token}}/{path}", endpoint)
+
+    return [
+        Mount("/page", StaticFiles(directory=bundled("assets") / "page")),
+        route("view", _view),
+        route("audio/{index:int}", _audio),
+        route("{side}.{kind}", _download),
+    ]
+
+
+def _view(desk: Desk, take: Take) -> Response:
+    return Response(json.dumps(take_view(take), separators=(",", ":")), media_type="application/json", headers=RAW)
+
+
+def _audio(desk: Desk, take: Take, index: int) -> Response:
+    """A float32 gain; then for each side a float32 level, a uint32 frame count and its int16 stereo samples."""
+    renderings, body = desk.renderings(take), b""
+    for rendering in renderings:
+        if index < rendering.blocks:
+            samples, level = rendering.block(index)
+            body += struct.pack("<fI", level, len(samples)) + samples.astype("<i2").tobytes()
+        else:
+            body += struct.pack("<fI", 0, 0)
+    return Response(
+        struct.pack("<f", audio.shared_gain(renderings)) + body, media_type="application/octet-stream", headers=RAW
+    )
+
+
+def _download(desk: Desk, take: Take, side: str, kind: str) -> Response:
+    if take.result is None or side not in ("before", "after") or kind not in ("mid", *audio.FORMATS, *picture.FORMATS):
+        return PlainTextResponse("There is no such download.", 404)
+    path: Path = output_folder() / f"{take.result.stem}{'_before' * (side == 'before')}.{kind}"
+    if kind == "mid":
+        take.result.save(path)
+    elif kind in picture.FORMATS:
+        take.result.save_picture(path)
+    else:
+        renderings = desk.renderings(take)
+        renderings[side == "after"].save(path, audio.final_gain(renderings))
+    return FileResponse(
+        path, filename=path.name, headers=RAW, background=BackgroundTask(shutil.rmtree, path.parent, True)
+    )

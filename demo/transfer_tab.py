@@ -1,0 +1,278 @@
+"""The Transfer tab: a song, the controls that steer it, and the player."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from cyclegan import CycleganError, Transfer, round_trip, transfer
+from cyclegan.files import bundled, write_bytes
+from cyclegan.listening import corrected_grid
+from cyclegan.models.card import VARIANTS
+from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES
+from cyclegan.music.picture import TRACK_COLOURS
+from cyclegan.music.synth import installed_soundfonts, open_synth
+from cyclegan.steering import MOST_STRENGTH, Steering, track_list
+
+from .access import Access, model_label
+from .batch import transfer_all
+from .desks import Desk, Desks, Take
+from .scratch import example_folder
+from .widgets import element, on, player_value, table
+
+Values = dict[Any, Any]
+
+SHIPPED, DETECT, BUILT_IN = "shipped", "", "built-in"
+EXAMPLES = {
+    "Pop": ("auld-lang-syne.mid", "jazz"),
+    "Jazz": ("when-the-saints.mid", "classic"),
+    "Classic": ("ode-to-joy.mid", "pop"),
+}
+VARIANT_LINES = (
+    "**Base**: judged against the target genre alone.<br>"
+    "**Partial**: also against both genres.<br>"
+    "**Full**: also against all three."
+)
+BANDS = [("Song's own", "original"), ("Solo piano", "piano"), ("Ensemble", "ensemble")]
+
+
+def _genre_choices(genres: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(genre.capitalize() if genre in GENRES else genre, genre) for genre in genres]
+
+
+class TransferTab:
+    def __init__(self, page: gr.Blocks, tab: gr.Tab, desks: Desks, access: Access) -> None:
+        self._desks, self._access = desks, access
+        self._soundfonts = {path.stem: path for path in installed_soundfonts()}
+        with gr.Row(equal_height=False, elem_id="workbench"):
+            with gr.Column(scale=0, min_width=330, elem_id="controls"):
+                self._lay_out_controls()
+            with gr.Column(min_width=330):
+                self.player = element("roll-player", "player")
+                with gr.Row(visible=False) as self.comparisons:
+                    self.compare = gr.Button("Compare base, partial and full", size="md")
+                    self.go_round = gr.Button("Round trip: there and back", size="md")
+                self.zip = gr.File(label="All songs, with a report", visible=False, interactive=False, elem_id="zip")
+                self.report = gr.HTML(elem_id="batch-report")
+                self._lay_out_steering()
+        self._listen(page, tab)
+
+    def _lay_out_controls(self) -> None:
+        self.files = gr.File(label="MIDI song, or several", file_count="multiple", height=124, elem_id="songs")
+        with gr.Row(elem_id="examples"):
+            self.examples = [gr.Button(f"{genre} example", size="sm", min_width=80) for genre in EXAMPLES]
+        self.model = gr.Dropdown(
+            [("Shipped models", SHIPPED)], label="Model", visible=False, filterable=False, elem_id="model"
+        )
+        self.source = gr.Radio(
+            [("Detect", DETECT), *_genre_choices(GENRES)], value=DETECT, label="From", elem_id="source"
+        )
+        self.target = gr.Radio(_genre_choices(GENRES), value="jazz", label="To", elem_id="target")
+        self.strength = gr.Slider(
+            0, MOST_STRENGTH, 1, step=0.05, label="Strength", info="0 is untouched, 2 is bold.", elem_id="strength"
+        )
+        self.variant = gr.Radio(
+            _capitalised(VARIANTS), value=DEFAULT_VARIANT, label="Variant", info=VARIANT_LINES, elem_id="variant"
+        )
+        self.go = gr.Button("Transfer", variant="primary", elem_id="transfer")
+
+    def _lay_out_steering(self) -> None:
+        with gr.Row(equal_height=False):
+            with gr.Column(min_width=300):
+                self.tracks = element("track-list", "tracks")
+            with gr.Column(min_width=300):
+                with gr.Accordion("Feel and band"):
+                    gr.Markdown(
+                        "These are rules, not the model. No score or verdict includes them.", elem_classes="hint"
+                    )
+                    self.feel = gr.Slider(
+                        0,
+                        1,
+                        1,
+                        step=0.05,
+                        label="Feel",
+                        info="Swings into jazz, straightens out of it.",
+                        elem_id="feel",
+                    )
+                    ensembles = "The ensemble is a jazz trio, a string quartet or a pop band."
+                    self.band = gr.Radio(BANDS, value="original", label="Band", info=ensembles, elem_id="band")
+                with gr.Accordion("Bars and grid", open=False):
+                    with gr.Row():
+                        self.first_bar = gr.Number(1, label="First bar", precision=0, min_width=90)
+                        self.last_bar = gr.Number(None, label="Last bar", precision=0, min_width=90)
+                        self.shift = gr.Number(0, label="Shift downbeat (beats)", step=0.5, min_width=160)
+                    self.tempo = gr.Radio(
+                        [("Half", 0.5), ("As found", 1), ("Double", 2)], value=1, label="Grid tempo", elem_id="tempo"
+                    )
+                with gr.Accordion("Sound", open=False):
+                    self.soundfont = gr.Radio(
+                        [("Built in", BUILT_IN), *self._soundfonts], value=BUILT_IN, label="SoundFont"
+                    )
+                    self.own_soundfont = gr.File(label="Or your own (.sf2, .sf3)", height=110, elem_id="soundfont")
+
+    def _listen(self, page: gr.Blocks, tab: gr.Tab) -> None:
+        grid = {self.files, self.shift, self.tempo, self.soundfont, self.own_soundfont}
+        steering = {
+            self.model,
+            self.source,
+            self.target,
+            self.strength,
+            self.variant,
+            self.feel,
+            self.band,
+            self.tracks,
+        }
+        controls = grid | steering | {self.first_bar, self.last_bar}
+        results = [self.player, self.comparisons, self.zip, self.report]
+        on(
+            self.files.change,
+            self._open,
+            grid,
+            [*results, self.tracks, self.first_bar, self.last_bar, self.shift, self.tempo],
+        )
+        on([self.shift.input, self.tempo.input], self._show_grid, grid, self.player, trigger_mode="always_last")
+        on(self.go.click, self._transfer, controls, results, trigger_mode="always_last")
+        on(self.compare.click, self._compare, controls, self.player)
+        on(self.go_round.click, self._round_trip, controls, self.player)
+        for button, example in zip(self.examples, EXAMPLES.values(), strict=True):
+            on(button.click, partial(self._example, *example), self.model, [self.files, self.source, self.target])
+        on(self.model.change, self._choose_model, self.model, [self.source, self.target, self.variant, self.compare])
+        known = gr.State([])
+        on(
+            [page.load, tab.select, gr.Timer(5, active=self._access.is_trusted).tick],
+            self._list_models,
+            [known, self.model],
+            [known, self.model],
+        )
+
+    def _example(self, name: str, target: str, model: str) -> tuple[Any, ...]:
+        write_bytes(copy := example_folder() / name, (bundled("assets") / "examples" / name).read_bytes())
+        return [str(copy)], *((DETECT, target) if model == SHIPPED else (gr.skip(), gr.skip()))
+
+    def _open(self, values: Values, request: gr.Request) -> Values:
+        """Shows a new song on its own, with the controls that belonged to the last one reset."""
+        reset: Values = {
+            self.first_bar: 1,
+            self.last_bar: None,
+            self.shift: 0,
+            self.tempo: 1,
+            self.tracks: None,
+            self.player: None,
+        }
+        reset |= {self.comparisons: gr.Row(visible=False), self.zip: gr.File(visible=False), self.report: ""}
+        files = values[self.files] or []
+        if len(files) != 1:
+            return reset | {
+                self.player: {"message": f"{len(files)} songs are ready. Press Transfer to get them all as a zip."}
+                if files
+                else None
+            }
+        try:
+            desk = self._desks.of(request.session_hash)
+            player = self._show_grid(values | reset, request)
+        except CycleganError as error:
+            return reset | {self.player: {"error": str(error)}}
+        take = desk.takes[-1]
+        tracks = track_list(take.song, take.grid)
+        melody = next((track["number"] for track in tracks if track["melody"]), "top")
+        listing = {"tracks": tracks, "melody": melody, "detected": melody, "actions": {}, "colours": TRACK_COLOURS}
+        return reset | {self.player: player, self.tracks: listing}
+
+    def _show_grid(self, values: Values, request: gr.Request) -> Any:
+        if len(values[self.files] or []) != 1:
+            return gr.skip()
+        desk, checked = self._desks.of(request.session_hash), Steering(**self._grid_options(values))
+        song = desk.song(Path(values[self.files][0]))
+        desk.add(
+            Take(
+                song,
+                corrected_grid(song, checked.downbeat_shift, checked.tempo_factor),
+                None,
+                self._soundfont(values),
+                "Original",
+            )
+        )
+        return player_value(desk)
+
+    def _transfer(self, values: Values, request: gr.Request) -> Values:
+        desk, files = self._desks.of(request.session_hash), [Path(file) for file in values[self.files] or []]
+        if len(files) < 2:
+            self._add(desk, self._run(desk, values), values)
+            return {self.player: player_value(desk, focus=True), self.comparisons: gr.Row(visible=True)}
+        archive, rows, first = transfer_all(files, partial(transfer, **self._options(values)))
+        if first:
+            self._add(desk, first, values)
+        return {
+            self.player: player_value(desk) if first else {"error": "None of the files could be transferred."},
+            self.zip: gr.File(str(archive), visible=True),
+            self.report: table(["File", "Result"], rows),
+        }
+
+    def _compare(self, values: Values, request: gr.Request) -> dict[str, Any]:
+        desk = self._desks.of(request.session_hash)
+        for variant in VARIANTS:
+            self._add(desk, self._run(desk, values | {self.variant: variant}), values)
+        return player_value(desk, focus=True)
+
+    def _round_trip(self, values: Values, request: gr.Request) -> dict[str, Any]:
+        desk = self._desks.of(request.session_hash)
+        self._add(desk, round_trip(self._run(desk, values)), values)
+        return player_value(desk, focus=True)
+
+    def _run(self, desk: Desk, values: Values) -> Transfer:
+        if not values[self.files]:
+            raise CycleganError("Drop in a MIDI file first, or pick an example.")
+        return transfer(desk.song(Path(values[self.files][0])), **self._options(values))
+
+    def _add(self, desk: Desk, result: Transfer, values: Values) -> None:
+        desk.add(Take(result.original, result.grid, result, self._soundfont(values), result.title))
+
+    def _grid_options(self, values: Values) -> dict[str, Any]:
+        return {"downbeat_shift": values[self.shift] or 0, "tempo_factor": values[self.tempo]}
+
+    def _options(self, values: Values) -> dict[str, Any]:
+        tracks, first, last = values[self.tracks] or {}, values[self.first_bar], values[self.last_bar]
+        return self._grid_options(values) | {
+            "to": values[self.target],
+            "source": values[self.source] or None,
+            "model": None if values[self.model] == SHIPPED else self._access.own_model(values[self.model]),
+            "variant": values[self.variant],
+            "strength": values[self.strength],
+            "feel": values[self.feel],
+            "band": values[self.band],
+            "tracks": {track: action for track, action in tracks.get("actions", {}).items() if action != "transfer"},
+            "melody": "auto" if tracks.get("melody") == tracks.get("detected") else tracks["melody"],
+            "bars": (first or 1, last or None) if (first or 1) != 1 or last else None,
+        }
+
+    def _soundfont(self, values: Values) -> Path | None:
+        if not values[self.own_soundfont]:
+            return self._soundfonts.get(values[self.soundfont])
+        open_synth(
+            path := Path(values[self.own_soundfont]), 16
+        ).close()  # A bad one is refused now, not at the first note.
+        return path
+
+    def _choose_model(self, key: str) -> tuple[Any, ...]:
+        shipped = key == SHIPPED
+        genres = GENRES if shipped else self._access.own_model(key).card.genres
+        return (
+            gr.Radio([("Detect", DETECT), *_genre_choices(genres)], value=DETECT, visible=shipped),
+            gr.Radio(_genre_choices(genres), value=genres[0 if shipped else 1]),
+            gr.Radio(visible=shipped),
+            gr.Button(visible=shipped),
+        )
+
+    def _list_models(self, known: list[tuple[str, str]], chosen: str) -> Any:
+        own = [(model_label(model), key) for key, model in self._access.own_models().items()]
+        if own == known:
+            return gr.skip()
+        still_there = chosen in (key for _, key in own)
+        return own, gr.Dropdown(
+            [("Shipped models", SHIPPED), *own], value=chosen if still_there else SHIPPED, visible=bool(own)
+        )
+
+
+def _capitalised(words: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(word.capitalize(), word) for word in words]

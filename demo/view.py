@@ -1,0 +1,75 @@
+"""A take as the JSON that the player draws. Times are in milliseconds."""
+
+from typing import Any
+
+import numpy as np
+
+from cyclegan.evaluation.metrics import chroma_similarity, melody_kept
+from cyclegan.listening import Verdict, genre_probabilities
+from cyclegan.music.audio import BLOCK_FRAMES, TAIL_S
+from cyclegan.music.picture import TRACK_COLOURS
+from cyclegan.music.roll import PHRASE_STEPS
+from cyclegan.music.song import Floats, Ints, Song
+from cyclegan.music.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
+
+from .desks import Take
+
+
+def take_view(take: Take) -> dict[str, Any]:
+    song, grid, result = take.song, take.grid, take.result
+    phrase_steps = np.arange(grid.first_full_bar_step, grid.steps + PHRASE_STEPS, PHRASE_STEPS).clip(max=grid.steps)
+    view: dict[str, Any] = {
+        "name": song.name,
+        "duration": 1000 * (max(song.duration_s, result.song.duration_s if result else 0) + TAIL_S),
+        "sampleRate": SAMPLE_RATE,
+        "blockFrames": BLOCK_FRAMES,
+        "bars": _milliseconds(song, grid.bar_ticks[: grid.bars_in(song) + 1]),
+        "beats": _milliseconds(song, grid.beat_ticks),
+        "phrases": _milliseconds(song, grid.step_ticks[phrase_steps]),
+        "grid": grid.describe(song),
+        "gridIsGuess": grid.is_guess,
+        "warnings": [*(result or song).warnings, *[INSTALL_HINT] * (not has_fluidsynth())],
+        "colours": TRACK_COLOURS,
+    }
+    if result is None:
+        return view | {
+            "sides": [_side(song, np.zeros(len(song.notes), np.int64)) | {"heard": genre_probabilities(song, grid)}]
+        }
+    sides = zip((song, result.song), result.changes, (result.before, result.after), strict=True)
+    kept = [
+        (melody_kept(before[None], after[None]), chroma_similarity(before[None], after[None]))
+        for before, after in zip(*result.phrases, strict=True)
+    ]
+    return view | {
+        "sides": [_side(one, changes) | _heard(verdict, result.target_index) for one, changes, verdict in sides],
+        "source": result.source,
+        "target": result.target,
+        "counts": result.counts,
+        "content": result.content,
+        "keptByPhrase": np.round(kept, 2).tolist(),
+    }
+
+
+def _milliseconds(song: Song, ticks: Floats | Ints) -> list[int]:
+    return list((1000 * song.seconds(ticks)).round().astype(int).tolist())
+
+
+def _side(song: Song, changes: Ints) -> dict[str, Any]:
+    notes = song.notes
+    return {
+        "start": _milliseconds(song, notes["start"]),
+        "end": _milliseconds(song, notes["end"]),
+        "pitch": notes["pitch"].tolist(),
+        "part": notes["part"].tolist(),
+        "change": changes.tolist(),
+        "drums": [part.kind == "drums" for part in song.parts],
+    }
+
+
+def _heard(verdict: Verdict, target: int) -> dict[str, Any]:
+    by_phrase = [None if np.isnan(share) else round(share, 3) for share in verdict.by_phrase[:, target].tolist()]
+    in_order = [verdict.genres[1 - target], verdict.genres[target]]
+    return {
+        "heard": {genre: verdict.probabilities[genre] for genre in in_order if verdict.probabilities},
+        "targetByPhrase": by_phrase,
+    }
