@@ -98,9 +98,7 @@ def _shipped_for(song: Song, grid: Grid, source: str | None, target: str, varian
         heard = genre_probabilities(song, grid)
         source = max((genre for genre in GENRES if genre != target.casefold()), key=lambda genre: heard.get(genre, 0))
         if heard.get(target.casefold(), 0) > heard.get(source, 0):
-            remarks.append(
-                f"The song already sounds most like {target.casefold()}; it was transferred from {source}, the next likeliest."
-            )
+            remarks.append(f"The song already sounds most like {target}; it was taken as {source}, the next likeliest.")
     return shipped_model(source, target, variant), remarks
 
 
@@ -114,7 +112,7 @@ def _free_notes(song: Song, grid: Grid, steering: Steering) -> Mask:
     """Inside the chosen bars, and not on a track that is kept as it is."""
     beats = steering.beats(song, grid)
     inside = _in_range(song, grid, beats) & (song.notes["start"] >= grid.beat_ticks[beats.start])
-    return inside & ~np.isin(song.notes["part"], list(steering.parts(song, "keep")))
+    return np.asarray(inside & ~np.isin(song.notes["part"], list(steering.parts(song, "keep"))))
 
 
 def _without_parts(song: Song, grid: Grid, steering: Steering) -> Song:

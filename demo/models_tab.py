@@ -28,9 +28,7 @@ class ModelsTab:
             with gr.Column(scale=3, min_width=330):
                 self.scores = gr.HTML(elem_id="model-scores")
             with gr.Column(scale=2, min_width=330):
-                self.chosen = gr.Dropdown(
-                    [], label="Model", filterable=False, allow_custom_value=True, elem_id="chosen-model"
-                )
+                self.chosen = gr.Dropdown([], label="Model", allow_custom_value=True, elem_id="chosen-model")
                 with gr.Row(visible=access.is_trusted):
                     export = gr.Button("Export", min_width=80)
                     upload = gr.UploadButton("Import", min_width=80, elem_id="import")

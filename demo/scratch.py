@@ -1,4 +1,4 @@
-"""The app's temporary files: one private folder per process, gone when it ends or, after a kill, when the next starts."""
+"""The app's temporary files: a private folder per process, gone when it ends or, after a kill, at the next start."""
 
 import os
 import shutil

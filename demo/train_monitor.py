@@ -41,9 +41,7 @@ class TrainMonitor:
         self._form, self._desks, self._access = form, desks, access
         with gr.Column(visible=False, elem_id="monitor") as self.panel:
             with gr.Row(equal_height=True):
-                self.run = gr.Dropdown(
-                    [], label="Run", filterable=False, allow_custom_value=True, scale=4, elem_id="run"
-                )
+                self.run = gr.Dropdown([], label="Run", allow_custom_value=True, scale=4, elem_id="run")
                 self.stop = gr.Button("Stop", variant="stop", interactive=False)
                 self.resume = gr.Button("Resume", interactive=False)
             self.status = gr.HTML(elem_id="run-status")

@@ -30,8 +30,8 @@ EXAMPLES = {
     "Classic": ("ode-to-joy.mid", "pop"),
 }
 VARIANT_LINES = (
-    "**Base**: judged against the target genre alone.<br>"
-    "**Partial**: also against both genres.<br>"
+    "**Base**: judged against the target genre alone.\n"
+    "**Partial**: also against both genres.\n"
     "**Full**: also against all three."
 )
 BANDS = [("Song's own", "original"), ("Solo piano", "piano"), ("Ensemble", "ensemble")]
@@ -54,14 +54,15 @@ class TransferTab:
                     self.compare = gr.Button("Compare base, partial and full", size="md")
                     self.go_round = gr.Button("Round trip: there and back", size="md")
                 self.zip = gr.File(label="All songs, with a report", visible=False, interactive=False, elem_id="zip")
-                self.report = gr.HTML(elem_id="batch-report")
+                self.report = gr.HTML(elem_id="batch-report", visible=False)
                 self._lay_out_steering()
         self._listen(page, tab)
 
     def _lay_out_controls(self) -> None:
         self.files = gr.File(label="MIDI song, or several", file_count="multiple", height=124, elem_id="songs")
         with gr.Row(elem_id="examples"):
-            self.examples = [gr.Button(f"{genre} example", size="sm", min_width=80) for genre in EXAMPLES]
+            gr.Markdown("Examples", elem_classes="hint")
+            self.examples = [gr.Button(genre, size="sm", min_width=50) for genre in EXAMPLES]
         self.model = gr.Dropdown(
             [("Shipped models", SHIPPED)], label="Model", visible=False, filterable=False, elem_id="model"
         )
@@ -160,7 +161,11 @@ class TransferTab:
             self.tracks: None,
             self.player: None,
         }
-        reset |= {self.comparisons: gr.Row(visible=False), self.zip: gr.File(visible=False), self.report: ""}
+        reset |= {
+            self.comparisons: gr.Row(visible=False),
+            self.zip: gr.File(visible=False),
+            self.report: gr.HTML(visible=False),
+        }
         files = values[self.files] or []
         if len(files) != 1:
             return reset | {
@@ -176,7 +181,13 @@ class TransferTab:
         take = desk.takes[-1]
         tracks = track_list(take.song, take.grid)
         melody = next((track["number"] for track in tracks if track["melody"]), "top")
-        listing = {"tracks": tracks, "melody": melody, "detected": melody, "actions": {}, "colours": TRACK_COLOURS}
+        listing: dict[str, Any] = {
+            "tracks": tracks,
+            "melody": melody,
+            "detected": melody,
+            "actions": {},
+            "colours": TRACK_COLOURS,
+        }
         return reset | {self.player: player, self.tracks: listing}
 
     def _show_grid(self, values: Values, request: gr.Request) -> Any:
@@ -206,7 +217,7 @@ class TransferTab:
         return {
             self.player: player_value(desk) if first else {"error": "None of the files could be transferred."},
             self.zip: gr.File(str(archive), visible=True),
-            self.report: table(["File", "Result"], rows),
+            self.report: gr.HTML(table(["File", "Result"], rows), visible=True),
         }
 
     def _compare(self, values: Values, request: gr.Request) -> dict[str, Any]:

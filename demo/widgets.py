@@ -13,7 +13,8 @@ from .desks import Desk
 
 ELEMENT_SCRIPT = """
 const node = element.querySelector('TAG');
-const show = () => customElements.whenDefined('TAG').then(() => node.show(JSON.parse(JSON.stringify(props.value ?? null))));
+const plain = () => JSON.parse(JSON.stringify(props.value ?? null));
+const show = () => customElements.whenDefined('TAG').then(() => node.show(plain()));
 node.addEventListener('edit', (event) => { props.value = event.detail; });
 watch('value', show);
 show();

@@ -73,7 +73,8 @@ def auld_lang_syne() -> None:
     refrain = "C6:1.5 A5:0.5 A5 F5 | G5:1.5 F5:0.5 G5 A5:0.5 G5:0.5 | F5:1.5 D5:0.5 D5 C5 |"
     rise = "F5:1.5 F5:0.5 A5 C6 | D6:3 D6 |"
     melody = tune(
-        f"r:3 C5 | {line} {rise} {refrain} F5:3 D6 | C6:1.5 A5:0.5 A5 F5 | G5:1.5 F5:0.5 G5 D6 | C6:1.5 A5:0.5 A5 C6 | D6:3 D6 | {refrain} F5:4",
+        f"r:3 C5 | {line} {rise} {refrain} F5:3 D6 | C6:1.5 A5:0.5 A5 F5 |"
+        f"G5:1.5 F5:0.5 G5 D6 | C6:1.5 A5:0.5 A5 C6 | D6:3 D6 | {refrain} F5:4",
         96,
     )
     chords = harmony("F " + "F C F Bb F C Dm,Bb F " * 2)

@@ -52,7 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
     from cyclegan.evaluation.scores import noise_robustness, run_cycle, score_cycles
     from cyclegan.models.store import load_classifier, load_generators
 
-    judge, classifier = SecondJudge(*(genre.splits["train"].rolls for genre in genres[:2])), load_classifier(first)
+    judge, classifier = (
+        SecondJudge(genres[0].splits["train"].rolls, genres[1].splits["train"].rolls),
+        load_classifier(first),
+    )
     cycles = {
         name: [
             run_cycle(load_generators(model), i, phrases.rolls, phrases.places, arguments.strength)

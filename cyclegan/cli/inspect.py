@@ -75,9 +75,7 @@ def _print(file: str, facts: dict[str, Any]) -> None:
     print(f"  {facts['grid']['description']}")
     print("  Genre: " + (", ".join(f"{genre} {share:.0%}" for genre, share in facts["genre"].items()) or "unknown"))
     for track in facts["tracks"]:
-        print(
-            f"  Track {track['number']}: {track['name']} ({track['instrument']}), {track['notes']} notes{', melody' * track['melody']}"
-        )
+        print("  Track {number}: {name} ({instrument}), {notes} notes".format(**track) + ", melody" * track["melody"])
     for warning in facts["warnings"]:
         if warning != facts["grid"]["description"]:
             print(f"  {warning}")

@@ -52,7 +52,7 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def paper_table(columns: Mapping[str, Mapping[str, Any]]) -> str:
-    """In the form of the paper's Tables VII to IX: the share heard as the source genre at each stage, a model a column."""
+    """As the paper's Tables VII to IX: the share heard as the source genre at each stage, a model a column."""
     rows = [["", *columns]]
     for index, stages in enumerate((("A", "A → B", "A → B → A"), ("B", "B → A", "B → A → B"))):
         for stage, label in enumerate(stages):

@@ -18,11 +18,11 @@ IDENTITY_LOGIT = 1.5
 
 
 def fold(roll: Tensor) -> Tensor:
-    return roll.unflatten(3, (OCTAVES, 12)).permute(0, 2, 4, 1, 3).flatten(3)
+    return torch.unflatten(roll, 3, (OCTAVES, 12)).permute(0, 2, 4, 1, 3).flatten(3)
 
 
 def unfold(features: Tensor) -> Tensor:
-    return features.unflatten(3, (-1, OCTAVES)).permute(0, 3, 1, 4, 2).flatten(3)
+    return torch.unflatten(features, 3, (-1, OCTAVES)).permute(0, 3, 1, 4, 2).flatten(3)
 
 
 class AlongTime(nn.Conv2d):
@@ -105,10 +105,10 @@ class FoldedGenerator(Generator):
         ]
         weights = self.by_cue(hidden).float().permute(0, 3, 1, 2).contiguous().unflatten(1, (2, CUES))
         cued = weights[:, :, :, :, None] * torch.stack(cues, 1).unflatten(3, (OCTAVES, 12))[:, None]
-        return torch.lerp(add, keep, strikes_and_holds(roll)) + cued.sum(2).flatten(3)
+        return torch.lerp(add, keep, strikes_and_holds(roll)) + torch.sum(cued, 2).flatten(3)
 
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
-        guide = read_guide(roll, protect)
+        guide = read_guide(roll, places, protect)
         for amount in pass_amounts(strength, self.passes):
             logits = self._in_stretches(roll, places, guide)
             if amount < 1:  # The surest edits come first.
@@ -117,7 +117,7 @@ class FoldedGenerator(Generator):
         return roll
 
     def _in_stretches(self, roll: Tensor, places: Tensor, guide: Guide) -> Tensor:
-        """Each stretch brings all the context that the layers reach, with silence around the song, so none shows a seam."""
+        """Each stretch brings all the context that the layers reach, so none shows a seam."""
         steps, reach = roll.shape[2], self.reach
         roll, *masks = (F.pad(cells, (0, 0, reach, reach)) for cells in (roll, *guide))
         beyond = torch.arange(1, reach + 1, device=places.device)
@@ -133,7 +133,7 @@ def strikes_and_holds(roll: Tensor) -> Tensor:
 
 
 class FoldedDiscriminator(nn.Module):
-    """Several discriminators on one trunk: (batch, eighths, heads) scores."""
+    """Several discriminators on one trunk: (batch, eighths, heads) scores, and (batch, 2 * width) features."""
 
     def __init__(self, sizes: Architecture, heads: int) -> None:
         super().__init__()
@@ -142,8 +142,8 @@ class FoldedDiscriminator(nn.Module):
             nn.Linear(2 * sizes.width, 2 * sizes.width), nn.LeakyReLU(0.2), nn.Linear(2 * sizes.width, heads)
         )
 
-    def forward(self, roll: Tensor, places: Tensor) -> Tensor:
+    def forward(self, roll: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
         eighths = fold(roll).unflatten(1, (-1, 2)).transpose(2, 3).flatten(3)
         hidden = self.trunk(eighths, places[:, ::2] // 2)
-        scores: Tensor = self.heads(2 * torch.cat([hidden.relu().mean(2), (-hidden).relu().mean(2)], -1))
-        return scores.float()
+        features = 2 * torch.cat([hidden.relu().mean(2), (-hidden).relu().mean(2)], -1)
+        return self.heads(features).float(), features.float().mean(1)

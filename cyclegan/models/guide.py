@@ -11,6 +11,7 @@ from cyclegan.music.roll import MIDDLE_C, PITCHES
 
 HARMONY_REACH, SILENCE_REACH = 12, 2  # steps
 ALWAYS_OPEN_BELOW = MIDDLE_C + 8
+LOW_E, MUDDY_BELOW = 4, MIDDLE_C - 12
 
 
 class Guide(NamedTuple):
@@ -19,8 +20,10 @@ class Guide(NamedTuple):
     melody: Tensor  # onsets of the top line
     open: Tensor  # may sound: a pitch class heard nearby, not above the tune, not in a silence
     foreign: Tensor  # pitches that the source does not sound within a step
-    may_strike: Tensor  # not in the middle of a melody note
-    melody_late: Tensor  # the step after a held melody note's onset: it may move there, but not sound twice
+    silent: Tensor  # in the source
+    may_strike: Tensor  # not inside a melody note, and on a beat's second sixteenth only if the source strikes there
+    may_repeat: Tensor  # struck here and a step before, as the source is
+    must_hold: Tensor  # the first half of a melody note
     required: Tensor  # onsets that must come back within a step
 
     def rows(self, rows: slice) -> "Guide":
@@ -43,7 +46,7 @@ def sustain(onsets: Tensor, holds: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def read_guide(source: Tensor, protect: bool = True) -> Guide:
+def read_guide(source: Tensor, places: Tensor, protect: bool = True) -> Guide:
     sounding, onsets = source.unbind(1)
     held = sounding - onsets
     column = torch.arange(PITCHES, device=source.device)
@@ -58,9 +61,40 @@ def read_guide(source: Tensor, protect: bool = True) -> Guide:
     )
     scale = near(sounding.unflatten(2, (7, 12)).amax(2), HARMONY_REACH).repeat(1, 1, 7)
     required = melody * protect
-    inside_melody = sustain(required, held) * (1 - required) * (1 - later(required)) * (1 - later(onsets, -1))
-    open_cells = scale * ((column <= roof) & (highest_within(SILENCE_REACH) >= 0))
-    return Guide(melody, open_cells, 1 - near(sounding), 1 - inside_melody, later(required) * held, required)
+    melody_held = sustain(required, held) - required
+    may_strike = 1 - melody_held * (1 - later(required)) * (1 - later(onsets, -1))
+    may_strike = may_strike * torch.maximum(places[..., None] % 4 != 1, onsets.amax(2, keepdim=True))
+    foreign = 1 - near(sounding)
+    open_cells = scale * ((column <= roof) & (highest_within(SILENCE_REACH) >= 0)) * (1 - foreign * (column < LOW_E))
+    return Guide(
+        melody,
+        open_cells,
+        foreign,
+        1 - sounding,
+        may_strike,
+        onsets * later(onsets),
+        _first_halves(melody_held),
+        required,
+    )
+
+
+def _first_halves(held: Tensor) -> Tensor:
+    """Of each run of held cells, those in the first half of its note."""
+    lanes = held.mT.contiguous()
+
+    def run_so_far(cells: Tensor) -> Tensor:
+        total = cells.cumsum(2)
+        return total - (total * (1 - cells)).cummax(2).values
+
+    return (run_so_far(lanes) < run_so_far(lanes.flip(2)).flip(2)).mT * held
+
+
+def _clashes(sounding: Tensor) -> Tensor:
+    """Cells a semitone from a sounding note, or in the bass as much as a major third."""
+    padded = F.pad(sounding, (4, 4))
+    beside = [padded[..., 4 - gap :][..., :PITCHES] + padded[..., 4 + gap :][..., :PITCHES] for gap in (1, 2, 3, 4)]
+    low = torch.arange(PITCHES, device=sounding.device) < MUDDY_BELOW
+    return (beside[0] + (beside[1] + beside[2] + beside[3]) * low).clamp(max=1)
 
 
 def decode(logits: Tensor, guide: Guide) -> Tensor:
@@ -74,9 +108,15 @@ def decode(logits: Tensor, guide: Guide) -> Tensor:
         hard = hard + (soft - soft.detach())
     onsets, holds = hard.unbind(1)
     onsets = onsets * (guide.open * guide.may_strike)
-    onsets = onsets * (1 - guide.melody_late * later(onsets.detach()))
+    onsets = onsets * (1 - (1 - guide.may_repeat) * later(onsets.detach()))
+    # A melody note that comes early does not come late as well.
+    onsets = onsets * (1 - later(guide.required) * later(onsets.detach(), 2) * (1 - guide.required))
     struck = onsets.detach()
     onsets = onsets + guide.required * (1 - torch.maximum(struck, torch.maximum(later(struck), later(struck, -1))))
     # A pitch new to the passage lasts at least an eighth: a blip is litter, not harmony.
-    holds = (holds + (1 - holds) * later(struck * guide.foreign)) * guide.open
+    forced = torch.maximum(later(struck * guide.foreign), guide.must_hold)
+    holds = (holds + (1 - holds) * forced) * guide.open
+    # It starts only where it does not grate, and no note is drawn out into a clash.
+    clashes = _clashes(sustain(onsets.detach(), holds.detach()))
+    onsets, holds = onsets * (1 - guide.foreign * clashes), holds * (1 - guide.silent * clashes * (1 - forced))
     return torch.stack([sustain(onsets, holds), onsets], 1)

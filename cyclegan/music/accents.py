@@ -28,9 +28,9 @@ def accents(notes: Notes, start_s: Floats, end_s: Floats, is_drum: Mask, frames:
 
     rows = [per_frame(start, loudness * is_drum * np.isin(pitch, group)) for group in DRUM_GROUPS]
     rows.append(per_frame(start, loudness * is_drum))
-    start, end, pitch, loudness, length_s = (x[~is_drum] for x in (start, end, pitch, loudness, end_s - start_s))
+    start, end, pitch, loudness = start[~is_drum], end[~is_drum], pitch[~is_drum], loudness[~is_drum]
     low, high = ((60 - pitch) / 12).clip(0, 2), ((pitch - 60) / 12).clip(0, 2)
-    length_s = length_s.clip(0, 4)
+    length_s = (end_s - start_s)[~is_drum].clip(0, 4)
     rows += [
         per_frame(start, weight)
         for weight in (loudness * 0 + 1, loudness**3, length_s, low, high, low * length_s, high * length_s)

@@ -70,7 +70,9 @@ class Rendering:
                 with soundfile.SoundFile(scratch, "w", SAMPLE_RATE, 2, format=kind.upper()) as file:
                     for index in range(self.blocks):
                         samples, level = self.block(index)
-                        file.write((samples * np.float32(level * gain)).astype(np.int16))
+                        scaled = samples * np.float32(level * gain)
+                        # libsndfile garbles stereo MP3 that is given as integers.
+                        file.write(scaled / FULL_SCALE if kind == "mp3" else scaled.astype(np.int16))
             except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts on a short write.
                 raise CycleganError(f"Cannot write {path}: the disk is full or refuses the write.") from error
 
@@ -86,7 +88,7 @@ class Rendering:
                         if self._error is not None:
                             return
                         self._file.seek(len(self._peaks) * BLOCK_BYTES)
-                        unwritten = memoryview(stored).cast("B")
+                        unwritten = stored.data.cast("B")
                         while unwritten:
                             unwritten = unwritten[self._file.write(unwritten) :]
                         self._peaks.append(peak)

@@ -34,7 +34,7 @@ def tracked_grid(song: Song, heard: Floats) -> Grid:
 
 def _log_odds(probability: Floats) -> Floats:
     clipped = probability.clip(0.01, 0.99)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def _beat_frames(probability: Floats) -> Ints:

@@ -61,10 +61,10 @@ def _from_multitrack(multitrack: "pypianoroll.Multitrack") -> Song:
     if multitrack.downbeat is not None:
         downbeats = np.flatnonzero(multitrack.downbeat)
         eighths = np.round(np.diff(downbeats) * 2 / multitrack.resolution).astype(int).clip(1, 255)
-        for index in np.flatnonzero(np.diff(eighths, prepend=0)):
-            count = int(eighths[index])
+        for bar in np.flatnonzero(np.diff(eighths, prepend=0)):
+            count = int(eighths[bar])
             meter = (count, 3) if count % 2 else (count // 2, 2)
-            events.append(Event(int(downbeats[index]) * TICKS_PER_STEP, FIRST, 0, METER + bytes((*meter, 24, 8))))
+            events.append(Event(int(downbeats[bar]) * TICKS_PER_STEP, FIRST, 0, METER + bytes((*meter, 24, 8))))
     melodic_channels = [channel for channel in range(256) if channel % 16 != DRUM_CHANNEL]
     for index, track in enumerate(multitrack.tracks):
         roll = np.asarray(track.pianoroll)

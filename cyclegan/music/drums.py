@@ -34,7 +34,7 @@ def drum_notes(style: str, band: Notes, grid: Grid) -> Notes:
     struck = np.bincount(bar_of_note, minlength=bars)
     loudness = np.bincount(bar_of_note, band["velocity"], bars) / np.maximum(struck, 1)
     first_bar = bar_of_note.min() + (grid.first_full_bar_step > 0 and bar_of_note.min() == 0)
-    hits = []
+    hits, last_tick = [], band["end"].max()
     for beat in np.flatnonzero((struck[bar_of_beat] > 0) & (bar_of_beat >= first_bar)):
         tick, length = grid.beat_ticks[beat], grid.beat_ticks[beat + 1] - grid.beat_ticks[beat]
         off_beat = length * (
@@ -49,5 +49,5 @@ def drum_notes(style: str, band: Notes, grid: Grid) -> Notes:
                 hits.append(
                     (start, start + max(length // 8, 1), drum, np.clip(level * loudness[bar_of_beat[beat]], 1, 127))
                 )
-    notes = new_notes(*np.array(hits).reshape(-1, 4).T, part=0)
-    return notes[notes["start"] < band["end"].max()]
+    rows = np.array([hit for hit in hits if hit[0] < last_tick]).reshape(-1, 4)
+    return new_notes(rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3], 0)

@@ -15,7 +15,8 @@ PHASES = np.arange(48) / 48
 ON_THE_BEAT = 0.09  # beats
 # The file is overruled only when it is heard this much less than the alternative.
 BEAT_MARGIN, QUANTISED_BEAT_MARGIN, BAR_MARGIN, HALF_BAR_MARGIN, WALTZ_MARGIN = 0.6, 0.15, 0.25, 0.1, 0.6
-PHASE_MARGIN = 0.4
+PHASE_MARGIN = 0.33
+FIRST_NOTE_BONUS = 1.3  # Where the ear cannot decide, songs tend to start on a bar line.
 CLEARLY_HEARD, CLICK_CONTRAST = 0.55, 1.35
 LEAST_AGREEMENT = 0.6
 QUANTISED_SHARE = 0.8
@@ -55,13 +56,12 @@ def find_grid(song: Song, listen: Callable[[Song], Floats]) -> Grid:
             return tracked
 
     phase = _exact_phase(onsets, written, phase)
-    off_beat = (
-        abs(phase) > ON_THE_BEAT / 2
-        and by_phase[0] < (QUANTISED_BEAT_MARGIN if quantised else PHASE_MARGIN) * by_phase.max()
-    )
+    off_beat = abs(phase) > ON_THE_BEAT / 2 and by_phase[0] < PHASE_MARGIN * by_phase.max()
 
     def bars_heard(grid: Grid) -> float:
-        return hearing(1, grid.beat_ticks[:-1][grid.is_downbeat])
+        downbeats = grid.beat_ticks[:-1][grid.is_downbeat]
+        starts_on_one = (np.abs(downbeats - onsets[0]) < ON_THE_BEAT * song.ticks_per_beat).any()
+        return hearing(1, downbeats) * (FIRST_NOTE_BONUS if starts_on_one else 1)
 
     per_bar = written.beats_per_bar
     if not compound and (per_bar == 1 or (off_beat and per_bar in (2, 4))):  # Probably just the sequencer's default.

@@ -102,8 +102,8 @@ class Grid:
         bar_steps = int(np.median(np.diff(self.first_steps[self.bar_beats])))
         compound = np.median(self.beat_steps) == COMPOUND_BEAT_STEPS
         unit = next(unit for unit in (4, 8, 16) if bar_steps * unit % STEPS_PER_BAR == 0 and (unit > 4 or not compound))
-        facts = f"{self.bars_in(song)} bars, {bar_steps * unit // STEPS_PER_BAR}/{unit}, {60 / np.median(self.beat_lengths_s(song)):.0f} bpm"
-        return f"{facts}. {ORIGINS[self.origin]}"
+        meter, bpm = f"{bar_steps * unit // STEPS_PER_BAR}/{unit}", 60 / np.median(self.beat_lengths_s(song))
+        return f"{self.bars_in(song)} bars, {meter}, {bpm:.0f} bpm. {ORIGINS[self.origin]}"
 
     def beat_lengths_s(self, song: Song) -> Floats:
         return np.diff(song.seconds(self.beat_ticks))

@@ -63,7 +63,7 @@ def save_rolls(path: Path, rows: Sequence[tuple[str, Sequence[Roll]]]) -> None:
                 axes,
                 1 + start / STEPS_PER_BAR,
                 1 + (end - 0.2) / STEPS_PER_BAR,
-                column + float(LOWEST_PITCH),
+                (column + LOWEST_PITCH).astype(float),
                 TRACK_COLOURS[:1],
             )
     _save(figure, path)

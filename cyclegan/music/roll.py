@@ -80,5 +80,5 @@ def cut_phrases(roll: Roll, first_step: int = 0) -> Roll:
 
 def is_full_phrase(phrases: Roll) -> Mask:
     """Phrases with enough music to judge: no empty bar, and at least 16 notes."""
-    every_bar_sounds = phrases.reshape(len(phrases), 4, STEPS_PER_BAR * PITCHES).any(2).all(1)
+    every_bar_sounds = np.all(phrases.reshape(len(phrases), 4, STEPS_PER_BAR * PITCHES).any(2), 1)
     return np.asarray(every_bar_sounds & ((phrases == ONSET).sum((1, 2)) >= FEWEST_PHRASE_NOTES))

@@ -94,7 +94,7 @@ class Song:
 
     def of_kind(self, kind: Kind) -> Mask:
         """Which notes belong to parts of this kind."""
-        return np.array([part.kind == kind for part in self.parts], bool)[self.notes["part"]]
+        return np.take(np.array([part.kind == kind for part in self.parts], bool), self.notes["part"].astype(np.int64))
 
     def seconds(self, ticks: ArrayLike) -> Floats:
         change_ticks, change_s, tick_s = self._tempo_map

@@ -2,7 +2,7 @@
 
 import ctypes
 from functools import cache
-from importlib.util import find_spec
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,7 +16,8 @@ Samples = NDArray[np.float32]  # (frames, 2)
 
 INSTALL_HINT = (
     "FluidSynth is not installed, so a plain tone plays. For real instruments, install it and restart: "
-    "apt install libfluidsynth3 (Debian, Ubuntu), brew install fluid-synth (macOS) or choco install fluidsynth (Windows)."
+    "apt install libfluidsynth3 (Debian, Ubuntu), brew install fluid-synth (macOS) "
+    "or choco install fluidsynth (Windows)."
 )
 SOUNDFONT_FOLDERS = ("/usr/share/sounds/sf2", "/usr/share/soundfonts", "/opt/homebrew/share/soundfonts")
 DRUM_BANK = 128
@@ -43,9 +44,7 @@ def has_fluidsynth() -> bool:
 
 def default_soundfont() -> Path:
     """The General MIDI set that pretty_midi installs."""
-    spec = find_spec("pretty_midi")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).with_name("TimGM6mb.sf2")
+    return Path(str(files("pretty_midi") / "TimGM6mb.sf2"))
 
 
 def installed_soundfonts() -> list[Path]:

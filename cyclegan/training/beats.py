@@ -25,7 +25,9 @@ def train_beat_network(songs: Sequence[tuple[Song, Grid]], steps: int) -> BeatNe
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, fused=True)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 100, 1 - step / steps)
-        clips = [_clip(*songs[index], random) for index in random.integers(len(songs), size=BATCH)]
+        clips = [
+            _clip(song, grid, random) for song, grid in (songs[i] for i in random.integers(len(songs), size=BATCH))
+        ]
         heard, truth = (torch.from_numpy(np.stack(side)) for side in zip(*clips, strict=True))
         with fast_precision(heard.device):
             logits = network(heard)
@@ -48,7 +50,7 @@ def _clip(song: Song, grid: Grid, random: np.random.Generator) -> tuple[NDArray[
     beats_s -= random.uniform(-2, max(beats_s[-1] - clip_s + 2, 0))
 
     def seconds(ticks: Floats) -> Floats:
-        return np.interp(ticks, grid.beat_ticks, beats_s)
+        return np.asarray(np.interp(ticks, grid.beat_ticks, beats_s))
 
     first, last = np.searchsorted(song.notes["start"], np.interp([0, clip_s], beats_s, grid.beat_ticks))
     notes, is_drum = song.notes[first:last], song.of_kind("drums")[first:last]

@@ -116,8 +116,9 @@ def fit_for_training(genres: Sequence[Genre], names: Sequence[str]) -> list[Genr
             or not all(map(len, splits.values()))
         ):
             raise CycleganError(
-                f"Too little music for {name}: it has {len(own) - dropped} usable songs of its own with {len(splits['train'])} "
-                f"four-bar phrases to train on. A genre needs {FEWEST_SONGS} songs and {FEWEST_TRAINING_PHRASES} such phrases, "
+                f"Too little music for {name}: it has {len(own) - dropped} usable songs of its own "
+                f"with {len(splits['train'])} four-bar phrases to train on. "
+                f"A genre needs {FEWEST_SONGS} songs and {FEWEST_TRAINING_PHRASES} such phrases, "
                 "with a song each left over to validate and test."
             )
         result.append(Genre(report, splits))

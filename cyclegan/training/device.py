@@ -20,7 +20,7 @@ def choose_device(name: str = "auto") -> torch.device:
         )
     if kind != "cuda":
         return torch.device(kind)
-    return torch.device(kind, int(index or os.environ.get("LOCAL_RANK", 0)))
+    return torch.device(kind, int(index or os.environ.get("LOCAL_RANK", "0")))
 
 
 def describe_device(device: torch.device) -> str:

@@ -168,7 +168,8 @@ class _Loop:
         self.sums, self.summed_steps, self.reported_at = defaultdict(float), 0, time.monotonic()
         if not all(map(math.isfinite, means.values())):
             raise CycleganError(
-                "The loss is no longer a number; train again with a lower --learning-rate. The best model so far is kept."
+                "The loss is no longer a number; train again with a lower --learning-rate. "
+                "The best model so far is kept."
             )
         progress.epoch_cycle_sum += count * means.get("cycle", 0)
         progress.silent_steps = progress.silent_steps + count if means.get("loudness", 1) < SILENT_BELOW else 0

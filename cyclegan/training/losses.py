@@ -29,13 +29,13 @@ def rebuilding_loss(source: Tensor, logits: Tensor) -> Tensor:
     ) / source.sum().clamp(min=1)
 
 
-def chroma_loss(source: Tensor, result: Tensor) -> Tensor:
+def chroma_loss(source: Tensor, result: Tensor, count_rests: bool = True) -> Tensor:
     """One less the cosine of the pitch classes that sound, over each two beats."""
-    beats = [roll[:, 0].unflatten(2, (7, 12)).sum(2).unflatten(1, (-1, 4)).sum(2) for roll in (source, result)]
+    beats = [roll[:, 0].reshape(len(roll), -1, 4, roll.shape[3] // 12, 12).sum((2, 3)) for roll in (source, result)]
     a, b = (chroma[:, 1:] + chroma[:, :-1] for chroma in beats)
     sounds = (a.sum(2) > 0).float()
     cosine = (a * b).sum(2) / ((a.square().sum(2) + 0.1) * (b.square().sum(2) + 0.5)).sqrt()
-    in_rests = b.sum(2) / (b.sum(2) + 2)
+    in_rests = count_rests * b.sum(2) / (b.sum(2) + 2)
     return torch.lerp(in_rests, 1 - cosine, sounds).sum() / sounds.sum().clamp(min=1)
 
 

@@ -9,7 +9,9 @@ from cyclegan.models.generator import GeneratorPair
 from cyclegan.training.batches import Batch
 from cyclegan.training.losses import genre_loss, least_squares
 from cyclegan.training.recipe import Recipe
+from cyclegan.training.rein import Rein
 from cyclegan.training.systems import (
+    FEATURES,
     GENRE,
     MIXED,
     PLAIN,
@@ -19,6 +21,7 @@ from cyclegan.training.systems import (
     paper_transfer,
     studio_transfer,
 )
+from cyclegan.training.variety import Variety
 
 
 def _ask(discriminators: Discriminators, questions: Sequence[Question], recipe: Recipe) -> list[Terms]:
@@ -34,22 +37,28 @@ def _judges_of(genre: int, recipe: Recipe) -> list[str]:
 
 
 class GeneratorObjective(nn.Module):
-    def __init__(self, generators: GeneratorPair, discriminators: Discriminators, recipe: Recipe) -> None:
+    def __init__(
+        self, generators: GeneratorPair, discriminators: Discriminators, variety: Variety, rein: Rein, recipe: Recipe
+    ) -> None:
         super().__init__()
         self.generators, self.recipe = generators, recipe
-        self._held_apart = [discriminators]  # In a list, so that its weights are not this module's.
+        self._held_apart = discriminators, variety, rein  # In a tuple, so that their state is not this module's.
 
     def forward(self, real: Sequence[Batch]) -> tuple[Tensor, Terms, list[Tensor]]:
         """The loss, its unweighted terms, and the fakes; `fakes[i]` was made from `real[i]`."""
-        recipe, pair = self.recipe, self.generators
+        recipe, pair, (discriminators, variety, rein) = self.recipe, self.generators, self._held_apart
         transfer = paper_transfer if recipe.is_paper else studio_transfer
         fakes, parts = zip(
             *(transfer(pair.away_from(i), pair.away_from(1 - i), real[i], recipe) for i in (0, 1)), strict=True
         )
         terms = {name: parts[0][name] + parts[1][name] for name in parts[0]}
+        reported = {}
+        if "chroma" in terms:
+            reported = {f"chroma_from_{PLAIN[i]}": parts[i]["chroma"] for i in (0, 1)}
+            terms["chroma"] = rein(torch.stack([*reported.values()]))
         genre = [GENRE] * (recipe.genre_weight > 0)
         to_b, to_a = _ask(
-            self._held_apart[0],
+            discriminators,
             [(Batch(fakes[i], real[i].places), _judges_of(1 - i, recipe) + genre) for i in (0, 1)],
             recipe,
         )
@@ -58,6 +67,8 @@ class GeneratorObjective(nn.Module):
             terms["mixed"] = least_squares(to_a[MIXED[0]], 1) + least_squares(to_b[MIXED[1]], 1)
         if genre:
             terms["genre"] = genre_loss(to_a[GENRE], 0) + genre_loss(to_b[GENRE], 1)
+        if recipe.variety_weight:
+            terms["variety"] = variety(to_a[FEATURES], 0) + variety(to_b[FEATURES], 1)
         weights = {"adversarial": 1.0, "mixed": recipe.gamma}
         loss = torch.stack(
             [
@@ -65,7 +76,11 @@ class GeneratorObjective(nn.Module):
                 for name, term in terms.items()
             ]
         ).sum()
-        return loss, {name: term.detach() for name, term in terms.items()}, [fake.detach() for fake in fakes]
+        return (
+            loss,
+            {name: term.detach() for name, term in (terms | reported).items()},
+            [fake.detach() for fake in fakes],
+        )
 
 
 class DiscriminatorObjective(nn.Module):
@@ -73,8 +88,11 @@ class DiscriminatorObjective(nn.Module):
         super().__init__()
         self.discriminators, self.recipe = discriminators, recipe
 
-    def forward(self, real: Sequence[Batch], fakes: Sequence[Batch]) -> Tensor:
-        """`real` is A, B and perhaps C, which together are the paper's M. `fakes[i]` passes for genre i."""
+    def forward(self, real: Sequence[Batch], fakes: Sequence[Batch]) -> tuple[Tensor, list[Tensor]]:
+        """`real` is A, B and perhaps C, which together are the paper's M. `fakes[i]` passes for genre i.
+
+        Returns the loss, and the features that `Variety` observes.
+        """
         recipe = self.recipe
         mixed, genre = list(MIXED) * (recipe.variant != "base"), [GENRE] * (recipe.genre_weight > 0)
         questions: list[Question] = [(fakes[i], _judges_of(i, recipe)) for i in (0, 1)]
@@ -89,4 +107,5 @@ class DiscriminatorObjective(nn.Module):
                 terms.append(recipe.gamma * (least_squares(on_mixture, 1) + least_squares(on_fake[i][MIXED[i]], 0)) / 2)
             if genre:
                 terms.append(genre_loss(on_real[i][GENRE], i) / 4)
-        return torch.stack(terms).sum()
+        seen = [*on_real[:2], *on_fake] if recipe.variety_weight else []
+        return torch.stack(terms).sum(), [answer[FEATURES].detach() for answer in seen]

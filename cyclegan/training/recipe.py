@@ -23,35 +23,38 @@ class Recipe:
     epochs: int = 0
     classifier_steps: int = 1500
 
-    width: int = 48
-    pitch_width: int = 20
-    dilations: tuple[int, ...] = (1, 2, 4, 1, 2)
+    width: int = 32
+    pitch_width: int = 12
+    dilations: tuple[int, ...] = (1, 2, 4)
     passes: int = 2
     discriminator_width: int = 48
     discriminator_pitch_width: int = 16
     discriminator_dilations: tuple[int, ...] = (1, 2, 4)
 
-    batch: int = 8
+    batch: int = 12
     bars: int = 2
     transpose: bool = True
     balance: bool = False
     learning_rate: float = 1e-3
     discriminator_speed: float = 2.0
+    discriminator_decay: float = 0.2
     beta2: float = 0.99
     decay_from: float = 0.5
     clip_gradients: float = 1.0
     averaging: float = 0.005
     pool: int = 0
 
-    sigma_d: float = 0.1
-    cycle_weight: float = 0.03
+    sigma_d: float = 0.15
+    cycle_weight: float = 0.4
     gamma: float = 0.3
-    genre_weight: float = 0.3
+    genre_weight: float = 0.7
     variety_weight: float = 1.0
-    chroma_weight: float = 2.5
+    chroma_weight: float = 5.0
+    chroma_allowance: float = 0.062
+    bass_weight: float = 0.7
     melody_weight: float = 0.1
     count_weight: float = 0.5
-    edit_weight: float = 0.2
+    edit_weight: float = 0.05
     stiffness_weight: float = 0.002
 
     def __post_init__(self) -> None:
@@ -70,6 +73,7 @@ class Recipe:
             "batch must be from 2 to 4096": 2 <= self.batch <= 4096,
             "bars must be from 1 to 4, and 4 in the paper preset": 1 <= self.bars <= 4
             and (self.bars == 4 or not self.is_paper),
+            "variety_weight must be 0 in the paper preset": not (self.is_paper and self.variety_weight),
             "learning_rate must be above 0": self.learning_rate > 0,
             "beta2, decay_from and averaging must be below 1": max(self.beta2, self.decay_from, self.averaging) < 1,
         }
@@ -121,6 +125,7 @@ PRESETS = {
         balance=True,
         learning_rate=2e-4,
         discriminator_speed=1.0,
+        discriminator_decay=0.0,
         beta2=0.999,
         decay_from=1 / 3,
         clip_gradients=0.0,
@@ -132,6 +137,7 @@ PRESETS = {
         genre_weight=0.0,
         variety_weight=0.0,
         chroma_weight=0.0,
+        bass_weight=0.0,
         melody_weight=0.0,
         count_weight=0.0,
         edit_weight=0.0,

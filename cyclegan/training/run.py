@@ -207,5 +207,5 @@ def _check_same_networks(earlier: Run, settings: Settings) -> None:
         new.recipe.discriminator,
     ):
         raise CycleganError(
-            f"{earlier.folder}: to start from this run, use its two genres in its order, its preset and its network sizes."
+            f"{earlier.folder}: to start from this run, use its genres in its order, its preset and its sizes."
         )

@@ -11,6 +11,7 @@ from cyclegan.models.folded import FoldedDiscriminator
 from cyclegan.models.generator import Generator
 from cyclegan.models.guide import decode, read_guide
 from cyclegan.models.paper import PaperDiscriminator
+from cyclegan.music.roll import MIDDLE_C
 from cyclegan.training import losses
 from cyclegan.training.batches import Batch
 from cyclegan.training.recipe import Recipe
@@ -18,6 +19,7 @@ from cyclegan.training.recipe import Recipe
 # The paper's D_A, D_B, D_A,m and D_B,m, and the studio's head that tells real A from real B.
 PLAIN, MIXED, GENRE = ("a", "b"), ("a_mixed", "b_mixed"), "genre"
 HEADS = (*PLAIN, *MIXED, GENRE)
+FEATURES = "features"  # Comes with every answer of the shared discriminators.
 
 Question = tuple[Batch, Sequence[str]]  # rolls, and the discriminators to ask about them
 Terms = dict[str, Tensor]
@@ -47,10 +49,10 @@ class SharedDiscriminators(Discriminators):
 
     def forward(self, questions: Sequence[Question]) -> list[Terms]:
         rolls, places = (torch.cat(tensors) for tensors in zip(*(batch for batch, _ in questions), strict=True))
-        answers = self.network(rolls, places).chunk(len(questions))
+        all_scores, all_features = (answer.chunk(len(questions)) for answer in self.network(rolls, places))
         return [
-            {head: scores[..., HEADS.index(head)] for head in heads}
-            for scores, (_, heads) in zip(answers, questions, strict=True)
+            {head: scores[..., HEADS.index(head)] for head in heads} | {FEATURES: features}
+            for scores, features, (_, heads) in zip(all_scores, all_features, questions, strict=True)
         ]
 
 
@@ -66,9 +68,13 @@ def paper_transfer(there: Generator, back: Generator, real: Batch, recipe: Recip
 
 
 def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
-    """Half of the batch is on its second pass, as it will be in use; the other half goes round the cycle."""
+    """Half of the batch is on its second pass, as it will be in use, and goes on round the cycle.
+
+    The cycle loss teaches only the way back, which so learns from real music what a restored passage looks like. Let
+    through to the way there, it would hold the transfer back; the chroma and melody losses keep the content instead.
+    """
     source, places = real
-    guide = read_guide(source)
+    guide = read_guide(source, places)
     first, second = slice(len(source) // 2), slice(len(source) // 2, None)
     given = source
     if recipe.passes > 1:
@@ -82,10 +88,12 @@ def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Reci
         given = torch.cat([source[first], once])
     logits = cast(Tensor, there(given, places, guide))
     fake = decode(logits, guide)
+    made = fake[second].detach()
     edit, stiffness = losses.edit_losses(given, fake, logits, guide)
     return fake, {
-        "cycle": losses.rebuilding_loss(source[first], back(fake[first], places[first], guide.rows(first))),
+        "cycle": losses.rebuilding_loss(source[second], back(made, places[second], read_guide(made, places[second]))),
         "chroma": losses.chroma_loss(source, fake),
+        "bass": losses.chroma_loss(source[..., :MIDDLE_C], fake[..., :MIDDLE_C], count_rests=False),
         "melody": losses.melody_loss(guide, logits),
         "count": losses.count_loss(source, fake),
         "edit": edit,

@@ -1,4 +1,4 @@
-"""The networks of a run, their optimisers, and one step of each. Nothing here waits for the device."""
+"""The networks of a run, their optimisers, and one step of each. A step does not wait for the device."""
 
 import copy
 from collections.abc import Callable, Sequence
@@ -19,8 +19,10 @@ from cyclegan.training.dataset import Phrases
 from cyclegan.training.device import fast_precision
 from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
 from cyclegan.training.recipe import Recipe
+from cyclegan.training.rein import Rein
 from cyclegan.training.systems import Terms, new_discriminators
 from cyclegan.training.team import Team
+from cyclegan.training.variety import Variety
 
 CLASSIFIER_BATCH, CLASSIFIER_LEARNING_RATE, CLASSIFIER_DECAY = 32, 2e-3, 0.05
 WARM_UP_STEPS = 30
@@ -45,14 +47,20 @@ class Trainer:
         self.networks = nn.ModuleDict(
             {"classifier": self.classifier, "generators": self.generators, "discriminators": self.discriminators}
         )
-        self.networks.update({"pools": self._pools} | ({"averaged": self.averaged} if recipe.averaging else {}))
+        self.variety, self.rein = Variety(2 * recipe.discriminator_width), Rein(recipe.chroma_allowance)
+        self.networks.update(
+            {"pools": self._pools, "variety": self.variety, "rein": self.rein}
+            | ({"averaged": self.averaged} if recipe.averaging else {})
+        )
         self.networks.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
         betas = (0.5, recipe.beta2)
         self.optimisers: dict[str, torch.optim.Optimizer] = {
             "classifier": torch.optim.AdamW(self.classifier.parameters(), weight_decay=CLASSIFIER_DECAY, fused=True),
             "generators": torch.optim.Adam(self.generators.parameters(), betas=betas, fused=True),
-            "discriminators": torch.optim.Adam(self.discriminators.parameters(), betas=betas, fused=True),
+            "discriminators": torch.optim.AdamW(
+                self.discriminators.parameters(), betas=betas, weight_decay=recipe.discriminator_decay, fused=True
+            ),
         }
         most = min(map(len, genres[:2])) if recipe.balance else None
         self._batches = [Batches(phrases, (recipe.seed, index), device, most) for index, phrases in enumerate(genres)]
@@ -61,7 +69,7 @@ class Trainer:
         self._compiled = device.type == "cuda" if compiled is None else compiled
         self._classify = self._shared(self.classifier)
         self._generator_objective = self._fast(
-            self._shared(GeneratorObjective(self.generators, self.discriminators, recipe))
+            self._shared(GeneratorObjective(self.generators, self.discriminators, self.variety, self.rein, recipe))
         )
         self._discriminator_objective = self._fast(self._shared(DiscriminatorObjective(self.discriminators, recipe)))
 
@@ -81,7 +89,7 @@ class Trainer:
         recipe = self.recipe
         self._seed(1, step)
         if self._compiled:
-            torch.compiler.cudagraph_mark_step_begin()  # type: ignore[no-untyped-call]
+            torch.compiler.cudagraph_mark_step_begin()
         rate = recipe.learning_rate * min(
             1, (1 - progress) / (1 - recipe.decay_from), 1 if recipe.is_paper else (step + 1) / WARM_UP_STEPS
         )
@@ -96,6 +104,8 @@ class Trainer:
             [fake.clone() for fake in made],
         )
         self._descend("generators", loss, rate, recipe.clip_gradients)
+        if "chroma" in terms:
+            self.rein.observe(torch.stack([terms["chroma_from_a"], terms["chroma_from_b"]]))
         if recipe.averaging:
             with torch.no_grad():
                 share = max(recipe.averaging, 5 / (step + 5))  # So that a short run is not mostly its untrained start.
@@ -104,7 +114,9 @@ class Trainer:
         self.discriminators.requires_grad_(True)
         fakes = [Batch(self._pools[i](made[i]) if recipe.pool else made[i], real[i].places) for i in (1, 0)]
         with fast_precision(self.device):
-            loss = self._discriminator_objective(real, fakes)
+            loss, features = self._discriminator_objective(real, fakes)
+        if features:
+            self.variety.observe(torch.stack(features), step)
         terms["discriminators"] = loss.detach().clone()
         self._descend("discriminators", loss, rate * recipe.discriminator_speed)
         terms["loudness"] = torch.stack(

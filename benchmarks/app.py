@@ -1,0 +1,81 @@
+"""The real app and a real browser, for the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+from playwright.sync_api import Page, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+OUR_APP = (str(ROOT / "run"), "--no-browser", "--port")
+BARE_GRADIO = (
+    sys.executable,
+    "-c",
+    "import sys, gradio as gr; gr.Interface(str, 'text', 'text').launch(server_port=int(sys.argv[1]))",
+)
+
+
+@contextmanager
+def serving(command: Sequence[str] = OUR_APP) -> Iterator[tuple[str, int]]:
+    """The address and the process id, once it answers."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    environment = os.environ | {"GRADIO_ANALYTICS_ENABLED": "False"}
+    with subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, env=environment) as process:
+        try:
+            while process.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.02)
+            httpx.get(url := f"http://127.0.0.1:{port}/").raise_for_status()
+            yield url, process.pid
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def browsing() -> Iterator[Page]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        page = browser.new_page(viewport={"width": 1500, "height": 950})
+        page.set_default_timeout(120_000)
+        yield page
+        browser.close()
+
+
+def load_song(page: Page, url: str, song: Path) -> None:
+    page.goto(url)
+    page.locator("#songs input[type=file]").first.set_input_files(song)
+    page.locator("#player canvas").wait_for()
+
+
+def time_transfer(page: Page) -> tuple[float, float]:
+    """Seconds from the click to both rolls drawn, and to the first sound if Play is pressed at once."""
+    drawn_ms, heard_ms = page.evaluate(
+        """async () => {
+            const player = document.querySelector("#player roll-player");
+            const until = async (done) => { while (!done()) await new Promise((resolve) => setTimeout(resolve, 2)); };
+            const [take, start] = [player.dataset.take, performance.now()];
+            document.querySelector("#transfer").click();
+            await until(() => player.dataset.take !== take);
+            player.sound.seek(0);
+            player.playButton.click();
+            await until(() => !player.stage.drawPending);
+            const drawn = performance.now() - start;
+            await until(() => player.sound.position > 0);
+            const heard = performance.now() - start;
+            player.sound.pause();
+            return [drawn, heard];
+        }"""
+    )
+    return drawn_ms / 1000, heard_ms / 1000

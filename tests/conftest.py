@@ -1,0 +1,36 @@
+import tarfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.songs import SHARED, write_genre
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """No test touches the real data folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CYCLEGAN_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def genres(tmp_path_factory):
+    """Three folders of small made-up songs, each in a style of its own."""
+    root = tmp_path_factory.mktemp("genres")
+    return [write_genre(root / name, style) for style, name in enumerate(("march", "shuffle", "hymn"))]
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    archive = SHARED / "corpus" / "midi.tar.xz"
+    if not archive.exists():
+        pytest.skip("the corpus is not beside this checkout")
+    with tarfile.open(archive) as songs:
+        songs.extractall(folder := tmp_path_factory.mktemp("corpus"), filter="data")
+    return folder

@@ -1,0 +1,152 @@
+import shutil
+import subprocess
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx
+import psutil
+import pytest
+import soundfile
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from playwright.sync_api import expect
+
+from cyclegan import transfer
+from cyclegan.files import bundled
+from demo.access import is_loopback
+from tests.page.app import App, drop, transferred
+from tests.songs import CASES, CLASSIC, JAZZ, POP, ROOT
+
+# Serves on loopback, as every test must, but believes that it does not.
+AS_IF_PUBLIC = (
+    sys.executable,
+    "-c",
+    "import sys, demo.server as s, cyclegan.cli as c; s.is_loopback = lambda host: False; c.main(['app', *sys.argv[1:]])",
+)
+
+
+def client_of(app, **options):
+    return Client(
+        app.url, verbose=False, analytics_enabled=False, download_files=app.home.parent / "downloads", **options
+    )
+
+
+def test_the_api_has_one_documented_endpoint(app):
+    client = client_of(app)
+    assert list(client.view_api(return_format="dict")["named_endpoints"]) == ["/transfer"]
+    midi, report, before, after = client.predict(
+        handle_file(POP), to="classic", strength=0.8, audio=True, api_name="/transfer"
+    )
+    assert Path(midi).read_bytes() == transfer(POP, "classic", strength=0.8).midi
+    assert (report["source"], soundfile.info(before).channels, soundfile.info(after).channels) == ("pop", 2, 2)
+    with pytest.raises(AppError, match="truncated.mid: the file is truncated"):
+        client.predict(handle_file(CASES / "truncated.mid"), api_name="/transfer")
+
+
+def test_eight_users_each_get_their_own_result(app, tmp_path):
+    def user(index):
+        (tmp_path / str(index)).mkdir()
+        song = shutil.copy((POP, JAZZ)[index % 2], tmp_path / str(index) / "song.mid")
+        return Path(
+            client_of(app).predict(handle_file(song), to="classic", strength=(index + 1) / 4, api_name="/transfer")[0]
+        ).read_bytes()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(user, range(8))) == [
+            transfer((POP, JAZZ)[i % 2], "classic", strength=(i + 1) / 4).midi for i in range(8)
+        ]
+
+
+def test_only_its_own_assets_and_outputs_are_served(app):
+    (app.home / "runs").mkdir(parents=True, exist_ok=True)
+    (secret := app.home / "runs" / "secret.txt").write_text("secret")
+    paths = [
+        f"gradio_api/file={path}" for path in (secret, ROOT / "app.py", "app.py", bundled("checkpoints") / "beats.json")
+    ]
+    statuses = [
+        httpx.get(app.url + path).status_code for path in (*paths, "page/%2e%2e/corpus.csv", "takes/guess/view")
+    ]
+    assert set(statuses) <= {403, 404}
+    assert httpx.get(app.url + "page/player.js").status_code == 200
+    assert httpx.get(app.url, headers={"Host": "elsewhere.example"}).status_code == 400
+    assert {link.laddr.ip for link in psutil.Process(app.process.pid).net_connections()} == {"127.0.0.1"}
+
+
+def test_temporary_files_go_even_after_a_kill(own_app):
+    def folders():
+        return set(own_app.temporary.glob("music-cyclegan-*"))
+
+    client_of(own_app.start()).predict(handle_file(POP), api_name="/transfer")
+    own_app.stop(kill=True)
+    assert list((left := folders().pop()).rglob("*.mid"))
+    own_app.start()
+    assert not left.exists()
+    own_app.stop()
+    assert not folders()
+    assert not list(own_app.temporary.rglob("*.mid"))
+
+
+def test_what_counts_as_loopback():
+    assert [is_loopback(host) for host in ("127.0.0.1", "localhost", "[::1]", "0.0.0.0", "", "music.example")] == [
+        True
+    ] * 3 + [False] * 3
+
+
+def call(app, name, *data):
+    """A handler by its name, as a script could call it without the page."""
+    config = httpx.get(app.url + "config").json()
+    handler = next(one for one in config["dependencies"] if one["api_name"] == name)
+    defaults = {component["id"]: component["props"].get("value") for component in config["components"]}
+    body = {
+        "data": list(data) or [defaults[key] for key in handler["inputs"]],
+        "fn_index": handler["id"],
+        "session_hash": name,
+    }
+    httpx.post(app.url + "gradio_api/queue/join", json=body).raise_for_status()
+    return httpx.get(app.url + "gradio_api/queue/data", params={"session_hash": name}, timeout=30).text
+
+
+def test_beyond_loopback_the_handlers_refuse_training_and_management(own_app, visit):
+    own_app.command = AS_IF_PUBLIC
+    page = visit(own_app.start().url)
+    drop(page, CLASSIC)
+    assert transferred(page)
+    expect(page.get_by_role("tab", name="Train")).to_have_count(0)
+    for name in ("_train", "_check", "_stop", "_resume", "_refresh", "_export", "_import", "_delete"):
+        assert "without --login" in call(own_app, name), name
+    assert not own_app.home.exists()
+
+
+def test_a_login_opens_them_again(own_app, visit):
+    own_app.command, own_app.flags = AS_IF_PUBLIC, ("--login", "ada:secret")
+    assert httpx.get(own_app.start().url + "config").status_code == 401
+    page = visit(own_app.url)
+    page.get_by_label("username").fill("ada")
+    page.get_by_label("password").fill("secret")
+    page.get_by_role("button", name="Login").click()
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#command")).to_contain_text("Device found")
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_installed_outside_the_checkout(route, tmp_path, visit):
+    def run(*arguments):
+        subprocess.run(list(map(str, arguments)), check=True, cwd=tmp_path, capture_output=True)
+
+    run(sys.executable, "-m", "venv", "--without-pip", venv := tmp_path / "venv")
+    layout = {"vars": {"base": venv, "platbase": venv}, "scheme": "venv"}
+    # The heavy dependencies are borrowed from this environment; the package itself is really installed.
+    (Path(sysconfig.get_path("purelib", **layout)) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    scripts = Path(sysconfig.get_path("scripts", **layout))
+    if route == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
+    run(scripts / "python", "-m", "pip", "install", "--no-deps", next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"))
+    run(scripts / "cyclegan", "transfer", POP, "--to", "jazz", "-o", "out.mid")
+    with App(tmp_path, command=(scripts / "cyclegan", "app"), cwd=tmp_path) as installed:
+        page = visit(installed.url)
+        page.locator("#examples").get_by_role("button", name="Pop").click()
+        expect(page.locator("#player canvas")).to_be_visible()
+        assert transferred(page) == (tmp_path / "out.mid").read_bytes()

@@ -1,0 +1,192 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from cyclegan import transfer
+from cyclegan.training.corpus import corpus_songs
+from cyclegan.training.run import Run
+from demo import jobs
+from tests.page.app import HOSTILE, choose, drop, level, pick, shoot, transferred
+from tests.songs import CASES, POP
+
+SLOW = 180_000
+
+
+def open_tab(visit, app, name):
+    page = visit(app.url)
+    page.get_by_role("tab", name=name).click()
+    return page
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def expect_state(page, text, stop, resume):
+    expect(page.locator("#run-status")).to_contain_text(text, timeout=SLOW)
+    expect(button(page, "Stop")).to_be_enabled(enabled=stop)
+    expect(button(page, "Resume")).to_be_enabled(enabled=resume)
+
+
+def job_of(run):
+    return psutil.Process(json.loads((run.folder / "job.json").read_text())["pid"])
+
+
+def test_from_two_folders_to_a_model_of_ones_own(own_app, visit, genres, tmp_path):
+    page = open_tab(visit, own_app.start(), "Train")
+    page.get_by_label("Genre A").first.fill(HOSTILE)
+    page.get_by_label("Genre B").first.fill("Shuffle")
+    page.locator("#genre-0 input[type=file]").first.set_input_files(
+        [shutil.make_archive(tmp_path / "march", "zip", genres[0]), CASES / "not_midi.mid"]
+    )
+    with page.expect_file_chooser() as chooser:
+        page.locator("#folder-1").click()
+    chooser.value.set_files(genres[1])
+    expect(page.locator("#genre-1")).to_contain_text("song-9")
+    page.get_by_label("Minutes").fill("0.5")
+    page.get_by_text("Advanced").click()
+    page.get_by_label("Batch").fill("2")
+    expect(page.locator("#command")).to_contain_text("--minutes=0.5 --batch=2")
+    button(page, "Check the songs").click()
+    expect(page.locator("#data-report")).to_contain_text("this is not a MIDI file")
+    expect(page.locator("#data-report")).to_contain_text(HOSTILE)
+    shoot(page, "train-checked")
+
+    page.locator("#train").click()
+    expect_state(page, "Training on CPU", stop=True, resume=False)
+    (run,) = map(Run, (own_app.home / "runs").glob("*/"))
+    page.locator("#train").click()
+    expect_state(page, "Queued", stop=True, resume=False)
+    shoot(page, "train-queued")
+    button(page, "Stop").click()
+    expect_state(page, "Stopped", stop=False, resume=True)
+
+    first_job = job_of(run)
+    page.close()
+    own_app.stop(kill=True)
+    page = open_tab(visit, own_app.start(), "Train")
+    expect_state(page, "steps/s", stop=True, resume=False)
+    assert job_of(run) == first_job
+    button(page, "Stop").click()
+    expect_state(page, "Stopped", stop=False, resume=True)
+    assert transfer(POP, "shuffle", model=run.folder).source == HOSTILE
+    shoot(page, "train-stopped")
+
+    button(page, "Resume").click()
+    expect_state(page, "Training on CPU", stop=True, resume=False)
+    job_of(run).kill()
+    expect_state(page, "Failed. The training process was killed", stop=False, resume=True)
+    shoot(page, "train-failed")
+    button(page, "Resume").click()
+    expect(page.locator("#sample canvas")).to_have_count(2, timeout=SLOW)
+    shoot(page, "train-running")
+    page.locator("#sample").get_by_role("button", name="Play").click()
+    assert level(page, 1, "sample") > 0.05
+    expect_state(page, "Finished", stop=False, resume=False)
+    expect(page.locator("#monitor svg.marks, #monitor canvas.marks")).to_have_count(3)
+    assert "Finished" in page.locator("#log textarea").input_value() + run.log.read_text()
+    shoot(page, "train-finished")
+
+    page.get_by_role("tab", name="Transfer").click()
+    pick(page, "#model", f"{run.folder.name} (")
+    expect(page.locator("#target").get_by_label(HOSTILE)).to_be_visible()
+    choose(page, "#target", "Shuffle")
+    drop(page, POP)
+    assert transferred(page) == transfer(POP, "shuffle", model=run.folder).midi
+
+    page.get_by_role("tab", name="Models").click()
+    pick(page, "#chosen-model", f"{run.folder.name} (")
+    expect(page.locator("#card")).to_contain_text("Shuffle")
+    button(page, "Export").click()
+    with page.expect_download() as started:
+        page.locator("#exported a").click()
+    started.value.save_as(tmp_path / "mine.zip")
+    button(page, "Delete").click()
+    shoot(page, "models")
+    button(page, "Keep it").click()
+    expect(button(page, "Yes, delete it")).to_be_hidden()
+    assert run.folder.exists()
+    button(page, "Delete").click()
+    button(page, "Yes, delete it").click()
+    expect(page.locator("#model-scores").get_by_text(run.folder.name, exact=True)).to_have_count(0)
+    assert not run.folder.exists()
+    for file, outcome in ((POP, "not an exported model"), (tmp_path / "mine.zip", "imported")):
+        with page.expect_file_chooser() as chooser:
+            page.locator("#import").click()
+        chooser.value.set_files(file)
+        expect(page.get_by_text(outcome).first).to_be_visible()
+    assert transfer(POP, "shuffle", model=own_app.home / "models" / "mine.zip").source == HOSTILE
+
+
+def test_the_standard_corpus_downloads_with_progress(own_app, visit, corpus, tmp_path):
+
+    for song in corpus_songs():
+        (path := tmp_path / "host" / song.repo / song.commit / song.path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(corpus / song.file, path)
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "host")
+    ) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        own_app.environment = {"CYCLEGAN_MIRROR": f"http://127.0.0.1:{server.server_port}"}
+        page = open_tab(visit, own_app.start(), "Train")
+        choose(page, "#data", "The standard corpus")
+        expect(page.get_by_text("for study and research only")).to_be_visible()
+        button(page, "Check the songs").click()
+        expect(page.locator("#data-report")).to_contain_text("Downloading")
+        shoot(page, "train-downloading")
+        expect(page.locator("#data-report td").nth(1)).to_have_text("671", timeout=SLOW)
+        server.shutdown()
+
+
+@pytest.fixture
+def run(tmp_path):
+    Run(tmp_path).update_status(state="training")
+    return Run(tmp_path)
+
+
+@pytest.mark.parametrize("is_ours", [False, True])
+def test_stop_kills_a_stuck_job_but_never_a_stranger_with_its_id(is_ours, run, monkeypatch):
+    monkeypatch.setattr(jobs, "STOP_PATIENCE_S", 0.2)
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        started = psutil.Process(process.pid).create_time() - 60 * (not is_ours)
+        (run.folder / "job.json").write_text(json.dumps({"pid": process.pid, "started": started}))
+        jobs.stop(run)
+        assert (psutil.pid_exists(process.pid), jobs.status(run).state) == (
+            (False, "stopped") if is_ours else (True, "failed")
+        )
+        process.kill()
+
+
+def test_a_crash_is_reported_with_its_last_words(run):
+    run.log.write_text(f"Traceback (most recent call last):{os.linesep}RuntimeError: CUDA driver failed{os.linesep}")
+    assert jobs.status(run).message == "The training process crashed: RuntimeError: CUDA driver failed"
+
+
+def test_queued_runs_take_their_turns_in_order(tmp_path):
+
+    runs, order = [Run(tmp_path / name) for name in "abc"], []
+    for index, one in enumerate(runs):
+        one.update_status(state="queued" if index else "training", queued_at=3 - index)
+
+    def take_turn(one):
+        with one.owned():
+            one.wait_for_turn()
+            order.append(one.folder.name)
+
+    with ThreadPoolExecutor() as pool, runs[0].owned():
+        for one in runs[1:]:
+            pool.submit(take_turn, one)
+        while not all(one.is_locked() for one in runs):
+            pass
+        assert order == []
+    assert order == ["c", "b"]

@@ -1,0 +1,140 @@
+import json
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+import torch
+
+from cyclegan import CycleganError, transfer
+from cyclegan.evaluation.judge import SecondJudge
+from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer_strength
+from cyclegan.files import bundled
+from cyclegan.models import folded
+from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
+from cyclegan.models.classifier import Classifier
+from cyclegan.models.paper import PaperDiscriminator, PaperGenerator
+from cyclegan.models.store import load_generators, new_generators
+from cyclegan.music.grid import written_grid
+from cyclegan.music.midi import read_file, read_midi
+from cyclegan.music.roll import cut_phrases, song_roll
+from cyclegan.training.recipe import Recipe
+from tests.songs import POP, made_up_song
+
+
+def roll_of(song):
+    grid = written_grid(song)
+    return song_roll(song, grid)[None], grid.places[None]
+
+
+@pytest.mark.parametrize(
+    ("network", "shapes"),
+    [
+        (PaperDiscriminator, [(64, 32, 42), (256, 16, 21), (1, 16, 21)]),
+        (
+            PaperGenerator,
+            [(64, 64, 84), (128, 32, 42), *[(256, 16, 21)] * 11, (128, 32, 42), (64, 64, 84), (1, 64, 84)],
+        ),
+        (Classifier, [(64, 64, 7), (128, 16, 7), (256, 8, 7), (512, 1, 7), (2, 1, 1)]),
+    ],
+)
+def test_each_layer_has_the_shape_of_the_papers_table(network, shapes):
+    features, seen = torch.zeros(2, 1, 64, 84), []
+    for layer in network().layers:
+        features = layer(features)
+        seen.append(tuple(features.shape[1:]))
+    assert seen == shapes
+
+
+def test_paper_generator_has_its_published_size():
+    assert sum(weights.numel() for weights in PaperGenerator().parameters()) == pytest.approx(12.6e6, rel=0.01)
+
+
+def test_folded_generator_starts_near_the_identity():
+    torch.manual_seed(0)
+    roll, places = roll_of(read_file(POP))
+    assert note_agreement(new_generators(Recipe().generator).a_to_b.transfer(roll, places), roll) > 0.98
+
+
+def test_stretches_leave_no_seams(monkeypatch):
+    generator, (roll, places) = load_generators(shipped_model("pop", "jazz", "full")).b_to_a, roll_of(read_file(POP))
+    whole = generator.transfer(roll, places)
+    monkeypatch.setattr(folded, "STEPS_AT_ONCE", 40)
+    assert (generator.transfer(roll, places) != whole).sum() <= 2 < (whole != roll).sum()  # Rounding may flip a cell.
+
+
+def test_nine_different_models_fit_the_box():
+    models = shipped_models()
+    assert len({(frozenset(model.card.genres), model.card.variant) for model in models}) == 9
+    assert len({(model.folder / f"{model.stem}.safetensors").read_bytes() for model in models}) == 9
+    assert all(model.card.recipe and model.card.data and model.card.scores["directions"] for model in models)
+    assert sum(path.stat().st_size for path in bundled("checkpoints").rglob("*")) < 30e6
+
+
+def test_metrics_on_a_worked_example():
+    before = np.zeros((1, 8, 84), np.uint8)
+    before[0, :4, 48] = before[0, 4:, 52] = [2, 1, 1, 1]
+    after = np.zeros_like(before)
+    after[0, 1:5, 48], after[0, 6, 10] = [2, 1, 1, 1], 2  # one melody note a step late, the other gone, and a blip
+    expected = {"chroma": 16 / np.sqrt(32 * 17), "melody_kept": 0.5, "stray_notes": 0.5, "note_ratio": 1}
+    assert content_scores(before, after) == pytest.approx(expected)
+    assert transfer_strength(0.8809, 0.2062, 0.8818) / 2 + transfer_strength(
+        0.9253, 0.2071, 0.9253
+    ) / 2 == pytest.approx(0.697, abs=1e-3)
+
+
+def test_second_judge_tells_styles_apart():
+    def phrases(style, seed):
+        return cut_phrases(roll_of(read_midi(made_up_song(style, seed, bars=200)))[0][0])[:50]
+
+    judge, march = SecondJudge(phrases(0, 0), phrases(1, 0)), phrases(0, 1)
+    assert not judge.heard_as(march).any()
+    assert judge.distance(march, 0) < judge.distance(march, 1) / 2
+
+
+@pytest.fixture
+def exported(tmp_path):
+    export_model(shipped_model("jazz", "pop", "base"), path := tmp_path / "mine.zip")
+    return path
+
+
+def test_export_and_import_give_the_same_transfer(exported, tmp_path, monkeypatch):
+    monkeypatch.setenv("CYCLEGAN_HOME", str(tmp_path / "home"))
+    assert [import_model(exported).name for _ in range(2)] == ["mine", "mine-2"]
+    assert (
+        transfer(POP, "jazz", model=user_models()[0].path).midi
+        == transfer(POP, "jazz", source="pop", variant="base").midi
+    )
+
+
+def with_card(**changes):
+    return lambda data: json.dumps(json.loads(data) | changes).encode()
+
+
+@pytest.mark.parametrize(
+    ("member", "damage", "cause"),
+    [
+        ("model.safetensors", lambda data: data[:1000], "weights are damaged"),
+        ("model.safetensors", lambda data: data[:-64] + b"\xff" * 64, "not numbers"),
+        ("model.safetensors", lambda data: pickle.dumps({"weights": 1}), "weights are damaged"),
+        ("model.json", lambda data: b"[]", "not a model card"),
+        ("model.json", lambda data: b" " * 2_000_000, "larger than 1 MB"),
+        ("model.json", with_card(format=2), "has format 2"),
+        ("model.json", with_card(classifier="../../secret"), "not a model card"),
+        ("model.json", with_card(genres=["a", "A"]), "different names"),
+        (
+            "model.json",
+            with_card(architecture={"network": "folded", "width": 10**6, "dilations": []}),
+            "not a model card",
+        ),
+        ("model.json", with_card(architecture={"network": "paper", "dilations": []}), "do not match their card"),
+    ],
+)
+def test_a_damaged_model_is_refused(member, damage, cause, exported, tmp_path, monkeypatch):
+    monkeypatch.setenv("CYCLEGAN_HOME", str(tmp_path / "home"))
+    with zipfile.ZipFile(exported) as good, zipfile.ZipFile(tmp_path / "bad.zip", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, damage(good.read(name)) if name == member else good.read(name))
+    with pytest.raises(CycleganError, match=cause):
+        import_model(tmp_path / "bad.zip")
+    assert user_models() == []
