@@ -38,9 +38,7 @@ def main() -> int:
             ):
                 faults += 1
                 print(f"FAULT: {listed.file} to {target}", flush=True)
-    print(
-        f"{transfers} transfers, {faults} faults; note count from {min(ratios):.2f} to {max(ratios):.2f} times the input's"
-    )
+    print(f"{transfers} transfers, {faults} faults; notes after over before: {min(ratios):.2f} to {max(ratios):.2f}")
     return int(faults > 0)
 
 

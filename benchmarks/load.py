@@ -71,9 +71,7 @@ def while_training(song: Path, corpus: Path, url: str, folder: Path) -> None:
             time.sleep(0.2)
         busy, start = typical(0.9), time.monotonic()
         jobs.stop(run)
-        print(
-            f"Click to rolls: {idle:.2f} s idle, {busy:.2f} s while training. Stop took {time.monotonic() - start:.1f} s."
-        )
+        print(f"Click to rolls: {idle:.2f} s idle, {busy:.2f} s training. Stop: {time.monotonic() - start:.1f} s.")
 
 
 def main() -> None:

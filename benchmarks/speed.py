@@ -104,10 +104,13 @@ def measure(song: Path, folder: Path, page: Page, url: str, runs: int) -> dict[s
 
 def redraw_ms(page: Page) -> float:
     script = """async () => {
-        const [{ drawRoll }, { stage }] = [await import("./page/roll.js"), document.querySelector("#player roll-player")];
+        const { drawRoll } = await import("./page/roll.js");
+        const { stage } = document.querySelector("#player roll-player");
         stage.look(0, Infinity);
         const start = performance.now();
-        for (let turn = 0; turn < 10; turn += 1) stage.panels.forEach(({ canvas }, side) => drawRoll(canvas, stage.view, side, stage));
+        for (let turn = 0; turn < 10; turn += 1) {
+            stage.panels.forEach(({ canvas }, side) => drawRoll(canvas, stage.view, side, stage));
+        }
         return (performance.now() - start) / 10;
     }"""
     return float(page.evaluate(script))
@@ -128,7 +131,8 @@ def peak_memory(song: Path, folder: Path) -> str:
     while process.poll() is None:
         peak = max(peak, process.memory_info().rss)
         time.sleep(0.01)
-    return f"{read_file(song).duration_s / 60:.0f} minutes with audio: {time.perf_counter() - start:.1f} s, {peak / 1e9:.2f} GB"
+    took_s = time.perf_counter() - start
+    return f"{read_file(song).duration_s / 60:.0f} minutes with audio: {took_s:.1f} s, {peak / 1e9:.2f} GB"
 
 
 def main() -> None:
@@ -149,10 +153,8 @@ def main() -> None:
                     (path := folder / f"{kind}-{size}.mid").write_bytes(write_midi(sized[size]))
                     facts = {"Length (s), notes": f"{sized[size].duration_s:.0f}, {len(sized[size].notes):,}"}
                     columns[f"{kind}, {size}"] = facts | measure(path, folder, page, url, 1 if size == "×10" else 3)
-                    print(
-                        f"{kind}, {size}: {song.name}; the app holds {psutil.Process(pid).memory_info().rss / 1e9:.2f} GB",
-                        flush=True,
-                    )
+                    held_gb = psutil.Process(pid).memory_info().rss / 1e9
+                    print(f"{kind}, {size}: {song.name}; the app holds {held_gb:.2f} GB", flush=True)
         labels = next(iter(columns.values()))
         print(
             text_table(

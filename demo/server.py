@@ -16,7 +16,7 @@ from .desks import Desks
 from .scratch import scratch_space
 
 MOST_UPLOAD = {True: "1gb", False: "200mb"}  # by whether users are trusted with zips of songs
-HEAD = '<script type="module" src="page/player.js"></script><script type="module" src="page/tracks.js"></script>'
+HEAD = "".join(f'<script type="module" src="page/{name}.js"></script>' for name in ("player", "tracks", "folders"))
 
 
 def serve(host: str, port: int | None, login: tuple[str, str] | None, open_browser: bool) -> None:

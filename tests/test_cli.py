@@ -27,7 +27,8 @@ def limited(name, value):
 
 
 def test_flags_reach_the_transfer(tmp_path):
-    flags = "--from classic --variant base --strength 0.8 --feel 0.5 --band piano --keep 4 --mute Guitar --melody top --bars 3-10"
+    flags = "--from classic --variant base --strength 0.8 --feel 0.5 --band piano"
+    flags += " --keep 4 --mute Guitar --melody top --bars 3-10"
     assert (
         run(
             "transfer",

@@ -5,11 +5,24 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from cyclegan.models.paper import instance_norm
 from cyclegan.music.roll import Roll
 
 LAYERS = ((64, (1, 12)), (128, (4, 1)), (256, (2, 1)), (512, (8, 1)))
 PHRASES_AT_ONCE = 128
+
+
+class SmallInstanceNorm(nn.Module):
+    """Instance norm. On maps of a few cells, torch's own kernel takes twice as long as all the other layers."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(torch.ones(channels)), nn.Parameter(torch.zeros(channels))
+
+    def forward(self, features: Tensor) -> Tensor:
+        cells = features.permute(0, 2, 3, 1)
+        centred = cells - cells.mean((1, 2), keepdim=True)
+        scale = self.weight * ((centred * centred).mean((1, 2), keepdim=True) + 1e-5).rsqrt()
+        return torch.addcmul(self.bias.to(cells.dtype), centred, scale.to(cells.dtype)).permute(0, 3, 1, 2)
 
 
 class Classifier(nn.Module):
@@ -20,7 +33,7 @@ class Classifier(nn.Module):
         layers: list[nn.Module] = []
         channels = 1
         for index, (width, kernel) in enumerate(LAYERS):
-            norm = instance_norm(width) if index else nn.Identity()
+            norm = SmallInstanceNorm(width) if index else nn.Identity()
             layers.append(
                 nn.Sequential(nn.Conv2d(channels, width, kernel, kernel, bias=False), norm, nn.LeakyReLU(0.2))
             )

@@ -98,25 +98,35 @@ def _clashes(sounding: Tensor) -> Tensor:
 
 
 def decode(logits: Tensor, guide: Guide) -> Tensor:
-    """(batch, 2, steps, 84) logits of "strike" and "hold" to a binary roll, with the sigmoid's gradient.
+    """(batch, 2, steps, 84) logits of "strike" and "hold" to a binary roll.
 
-    One strike makes a whole note, so the generator decides about notes and not about cells.
+    One strike makes a whole note, so the generator decides about notes and not about cells. The gradient is that of
+    the same rules applied to probabilities, so it knows what each rule will make of a decision.
     """
-    hard = (logits > 0).float()
-    if logits.requires_grad:
-        soft = logits.sigmoid()
-        hard = hard + (soft - soft.detach())
-    onsets, holds = hard.unbind(1)
+    onsets, holds, forced = _apply_rules((logits > 0).float(), guide)
+    # A pitch new to the passage starts only where it does not grate, and no note is drawn out into a clash.
+    clashes = _clashes(sustain(onsets, holds))
+    may_start, may_hold = 1 - guide.foreign * clashes, 1 - guide.silent * clashes * (1 - forced)
+
+    def written(onsets: Tensor, holds: Tensor) -> Tensor:
+        onsets = onsets * may_start
+        return torch.stack([sustain(onsets, holds * may_hold), onsets], 1)
+
+    roll = written(onsets, holds)
+    if not logits.requires_grad:
+        return roll
+    expected = written(*_apply_rules(logits.sigmoid(), guide)[:2])
+    return roll + (expected - expected.detach())
+
+
+def _apply_rules(decisions: Tensor, guide: Guide) -> tuple[Tensor, Tensor, Tensor]:
+    """Onsets, holds, and the holds that were forced."""
+    onsets, holds = decisions.unbind(1)
     onsets = onsets * (guide.open * guide.may_strike)
-    onsets = onsets * (1 - (1 - guide.may_repeat) * later(onsets.detach()))
-    # A melody note that comes early does not come late as well.
-    onsets = onsets * (1 - later(guide.required) * later(onsets.detach(), 2) * (1 - guide.required))
-    struck = onsets.detach()
-    onsets = onsets + guide.required * (1 - torch.maximum(struck, torch.maximum(later(struck), later(struck, -1))))
-    # A pitch new to the passage lasts at least an eighth: a blip is litter, not harmony.
-    forced = torch.maximum(later(struck * guide.foreign), guide.must_hold)
-    holds = (holds + (1 - holds) * forced) * guide.open
-    # It starts only where it does not grate, and no note is drawn out into a clash.
-    clashes = _clashes(sustain(onsets.detach(), holds.detach()))
-    onsets, holds = onsets * (1 - guide.foreign * clashes), holds * (1 - guide.silent * clashes * (1 - forced))
-    return torch.stack([sustain(onsets, holds), onsets], 1)
+    onsets = onsets * (1 - (1 - guide.may_repeat) * later(onsets))
+    # A melody note that comes early does not come late as well, and one that does not come at all is put back.
+    onsets = onsets * (1 - later(guide.required) * (1 - guide.required) * later(onsets, 2))
+    onsets = onsets + guide.required * (1 - onsets) * (1 - later(onsets)) * (1 - later(onsets, -1))
+    # A new pitch lasts at least an eighth: a blip is litter, not harmony.
+    forced = torch.maximum(later(onsets * guide.foreign), guide.must_hold)
+    return onsets, (holds + (1 - holds) * forced) * guide.open, forced

@@ -17,7 +17,7 @@ def initialise(network: nn.Module) -> None:
 
 
 def instance_norm(channels: int) -> nn.Module:
-    return nn.GroupNorm(channels, channels)  # The same as InstanceNorm2d with a scale and offset, and faster.
+    return nn.GroupNorm(channels, channels)  # The same as InstanceNorm2d with a scale and offset.
 
 
 def _reflecting(channels_in: int, channels_out: int, kernel: int) -> nn.Conv2d:

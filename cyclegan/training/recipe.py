@@ -26,17 +26,16 @@ class Recipe:
     width: int = 32
     pitch_width: int = 12
     dilations: tuple[int, ...] = (1, 2, 4)
-    passes: int = 2
-    discriminator_width: int = 48
+    passes: int = 3
+    discriminator_width: int = 64
     discriminator_pitch_width: int = 16
-    discriminator_dilations: tuple[int, ...] = (1, 2, 4)
+    discriminator_dilations: tuple[int, ...] = (2,)
 
     batch: int = 12
     bars: int = 2
     transpose: bool = True
     balance: bool = False
-    learning_rate: float = 1e-3
-    discriminator_speed: float = 2.0
+    learning_rate: float = 2e-3
     discriminator_decay: float = 0.2
     beta2: float = 0.99
     decay_from: float = 0.5
@@ -45,16 +44,16 @@ class Recipe:
     pool: int = 0
 
     sigma_d: float = 0.15
-    cycle_weight: float = 0.4
+    cycle_weight: float = 0.15
     gamma: float = 0.3
-    genre_weight: float = 0.7
-    variety_weight: float = 1.0
+    genre_weight: float = 1.0
+    variety_weight: float = 1.5
     chroma_weight: float = 5.0
-    chroma_allowance: float = 0.062
-    bass_weight: float = 0.7
+    chroma_allowance: float = 0.06
+    bass_weight: float = 0.4
     melody_weight: float = 0.1
     count_weight: float = 0.5
-    edit_weight: float = 0.05
+    edit_weight: float = 0.1
     stiffness_weight: float = 0.002
 
     def __post_init__(self) -> None:
@@ -124,7 +123,6 @@ PRESETS = {
         transpose=False,
         balance=True,
         learning_rate=2e-4,
-        discriminator_speed=1.0,
         discriminator_decay=0.0,
         beta2=0.999,
         decay_from=1 / 3,

@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor, nn
 
-SPEED, LOOSEST, TIGHTEST = 0.005, 0.3, 4.0
+SPEED, LOOSEST, TIGHTEST = 0.005, 0.15, 4.0
 
 
 class Rein(nn.Module):
-    """A factor on each direction's chroma loss, which rises while that loss is over the allowance and falls below it."""
+    """A factor on each direction's chroma loss, which rises while that loss is over the allowance, and else falls."""
 
     factors: Tensor
 

@@ -68,11 +68,7 @@ def paper_transfer(there: Generator, back: Generator, real: Batch, recipe: Recip
 
 
 def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
-    """Half of the batch is on its second pass, as it will be in use, and goes on round the cycle.
-
-    The cycle loss teaches only the way back, which so learns from real music what a restored passage looks like. Let
-    through to the way there, it would hold the transfer back; the chroma and melody losses keep the content instead.
-    """
+    """Half of the batch is on its second pass, as it will be in use, and goes on round the cycle."""
     source, places = real
     guide = read_guide(source, places)
     first, second = slice(len(source) // 2), slice(len(source) // 2, None)
@@ -88,7 +84,7 @@ def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Reci
         given = torch.cat([source[first], once])
     logits = cast(Tensor, there(given, places, guide))
     fake = decode(logits, guide)
-    made = fake[second].detach()
+    made = fake[second]
     edit, stiffness = losses.edit_losses(given, fake, logits, guide)
     return fake, {
         "cycle": losses.rebuilding_loss(source[second], back(made, places[second], read_guide(made, places[second]))),

@@ -118,7 +118,7 @@ class Trainer:
         if features:
             self.variety.observe(torch.stack(features), step)
         terms["discriminators"] = loss.detach().clone()
-        self._descend("discriminators", loss, rate * recipe.discriminator_speed)
+        self._descend("discriminators", loss, rate)
         terms["loudness"] = torch.stack(
             [(made[i][:, 0] > 0.5).sum() / real[i].roll[:, 0].sum().clamp(min=1) for i in (0, 1)]
         ).min()

@@ -23,7 +23,8 @@ from tests.songs import CASES, CLASSIC, JAZZ, POP, ROOT
 AS_IF_PUBLIC = (
     sys.executable,
     "-c",
-    "import sys, demo.server as s, cyclegan.cli as c; s.is_loopback = lambda host: False; c.main(['app', *sys.argv[1:]])",
+    "import sys, demo.server as s, cyclegan.cli as c; s.is_loopback = lambda host: False; "
+    "c.main(['app', *sys.argv[1:]])",
 )
 
 

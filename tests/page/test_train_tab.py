@@ -128,6 +128,18 @@ def test_from_two_folders_to_a_model_of_ones_own(own_app, visit, genres, tmp_pat
     assert transfer(POP, "shuffle", model=own_app.home / "models" / "mine.zip").source == HOSTILE
 
 
+def test_a_folder_can_be_dropped(app, visit, genres):
+    page = open_tab(visit, app, "Train")
+    expect(page.locator("#genre-0")).to_be_visible()
+    box, browser = page.locator("#genre-0").bounding_box(), page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(genres[0])], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        browser.send(
+            "Input.dispatchDragEvent", {"type": kind, "x": box["x"] + 200, "y": box["y"] + 80, "data": dragged}
+        )
+    expect(page.locator("#genre-0 a")).to_have_count(10)
+
+
 def test_the_standard_corpus_downloads_with_progress(own_app, visit, corpus, tmp_path):
 
     for song in corpus_songs():

@@ -32,7 +32,7 @@ def test_paper_preset_has_the_papers_settings(genres):
     assert (paper.cycle_weight, paper.gamma, paper.batch, paper.epochs, paper.bars) == (10, 1, 16, 30, 4)
     trainer = trainer_for(replace(paper, batch=2), genres[:2])
     terms = trainer.step(0, 0)
-    assert terms["generators"] == pytest.approx(terms["adversarial"] + 10 * terms["cycle"], rel=1e-3)
+    assert float(terms["generators"]) == pytest.approx(float(terms["adversarial"] + 10 * terms["cycle"]), rel=1e-3)
     for name in ("generators", "discriminators"):
         group = trainer.optimisers[name].param_groups[0]
         assert (group["lr"], group["betas"]) == (2e-4, (0.5, 0.999))
@@ -113,7 +113,7 @@ def test_objectives_compile_to_one_graph_each(genres, monkeypatch):
     monkeypatch.setattr(torch, "compile", lambda module, **_: compile_graph(module, backend="eager", fullgraph=True))
     recipe = replace(PRESETS["studio"], variant="full", dilations=(1,), discriminator_dilations=(1,))
     eager, compiled = (trainer_for(recipe, genres, compiled=choice).step(0, 0) for choice in (False, True))
-    assert compiled["generators"] == pytest.approx(eager["generators"], rel=0.02)
+    assert float(compiled["generators"]) == pytest.approx(float(eager["generators"]), rel=0.02)
 
 
 def test_pool_returns_new_fakes_until_it_has_old_ones():

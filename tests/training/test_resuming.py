@@ -127,8 +127,10 @@ def test_a_time_budget_ends_the_run(train):
 
 
 def test_prepared_data_needs_only_torch_numpy_and_safetensors(genres, tiny, tmp_path):
-    absent = "gradio pretty_midi pypianoroll mido fluidsynth soundfile matplotlib sklearn scipy pandas psutil platformdirs charset_normalizer tqdm"
-    script = f"import sys; sys.modules.update(dict.fromkeys({absent.split()})); from cyclegan.cli import main; sys.exit(main())"
+    absent = "gradio pretty_midi pypianoroll mido fluidsynth soundfile matplotlib"
+    absent += " sklearn scipy pandas psutil platformdirs charset_normalizer tqdm"
+    script = f"import sys; sys.modules.update(dict.fromkeys({absent.split()})); "
+    script += "from cyclegan.cli import main; sys.exit(main())"
     arguments = map(str, ("train", *map(prepare, genres[:2]), *tiny, "--steps", 2, "--out", tmp_path))
     environment = {name: value for name, value in os.environ.items() if name != "CYCLEGAN_HOME"}
     assert subprocess.run([sys.executable, "-c", script, *arguments], cwd=ROOT, env=environment).returncode == 0
