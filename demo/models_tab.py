@@ -25,7 +25,7 @@ class ModelsTab:
     def __init__(self, tab: gr.Tab, access: Access) -> None:
         self._access = access
         with gr.Row(equal_height=False):
-            with gr.Column(scale=3, min_width=330):
+            with gr.Column(scale=5, min_width=330):
                 self.scores = gr.HTML(elem_id="model-scores")
             with gr.Column(scale=2, min_width=330):
                 self.chosen = gr.Dropdown([], label="Model", allow_custom_value=True, elem_id="chosen-model")
@@ -33,8 +33,8 @@ class ModelsTab:
                     export = gr.Button("Export", min_width=80)
                     upload = gr.UploadButton("Import", min_width=80, elem_id="import")
                     self.delete = gr.Button("Delete", variant="stop", min_width=80)
-                with gr.Group(visible=False) as self.confirmation:
-                    self.question = gr.HTML(padding=True)
+                with gr.Column(visible=False, variant="panel") as self.confirmation:
+                    self.question = gr.HTML()
                     with gr.Row():
                         confirm, cancel = gr.Button("Yes, delete it", variant="stop"), gr.Button("Keep it")
                 self.exported = gr.File(label="Exported model", visible=False, interactive=False, elem_id="exported")
@@ -45,7 +45,7 @@ class ModelsTab:
         on(export.click, self._export, self.chosen, self.exported)
         on(upload.upload, self._import, upload, listing)
         on(self.delete.click, self._ask, self.chosen, [self.question, self.confirmation])
-        on(cancel.click, lambda: gr.Group(visible=False), None, self.confirmation)
+        on(cancel.click, lambda: gr.Column(visible=False), None, self.confirmation)
         on(confirm.click, self._delete, self.chosen, listing)
 
     def _models(self) -> dict[str, Model]:
@@ -65,7 +65,7 @@ class ModelsTab:
         return {
             self.scores: table(["Model", "Kind", *direction_header()], rows) + paragraph(methods, "hint"),
             self.chosen: gr.Dropdown(choices, value=chosen if chosen in models else choices[0][1]),
-            self.confirmation: gr.Group(visible=False),
+            self.confirmation: gr.Column(visible=False),
         }
 
     def _show(self, key: str | None) -> tuple[Any, ...]:
@@ -74,7 +74,7 @@ class ModelsTab:
         return (
             model.card.as_json() if model else None,
             gr.Button(interactive=deletable),
-            gr.Group(visible=False),
+            gr.Column(visible=False),
             gr.File(visible=False),
         )
 
@@ -88,8 +88,8 @@ class ModelsTab:
         self._access.require()
         return self._list(f"imported:{import_model(Path(file)).name}")
 
-    def _ask(self, key: str) -> tuple[str, gr.Group]:
-        return paragraph(f"Delete {key.partition(':')[2]} and everything in it? This cannot be undone."), gr.Group(
+    def _ask(self, key: str) -> tuple[str, gr.Column]:
+        return paragraph(f"Delete {key.partition(':')[2]} and everything in it? This cannot be undone."), gr.Column(
             visible=True
         )
 

@@ -1,11 +1,13 @@
 """The lower half of the Train tab: how a run is going. Every state is read from its folder."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import gradio as gr
 import pandas as pd
 
+from cyclegan.errors import CycleganError
 from cyclegan.models.catalogue import open_model
 from cyclegan.music.edits import Permissions, apply_edits
 from cyclegan.music.grid import written_grid
@@ -27,6 +29,7 @@ CURVES = {
     "Transfer strength": ("validation", {"strength": "S_tot", "heard_as_target": "heard as target"}),
     "Content kept": ("validation", {"chroma": "harmony", "melody_kept": "melody"}),
 }
+RANGES: dict[str, list[float | None]] = {"Transfer strength": [0, 1], "Content kept": [0.6, 1]}
 STATE_LINES = {
     "new": "Not started.",
     "queued": "Queued: it starts when the runs ahead of it end.",
@@ -48,7 +51,14 @@ class TrainMonitor:
             with gr.Row():
                 self.curves = {
                     title: gr.LinePlot(
-                        x="step", y="value", color="curve", title=title, y_title=" ", color_title=" ", height=240
+                        x="step",
+                        y="value",
+                        color="curve",
+                        title=title,
+                        y_title=" ",
+                        color_title=" ",
+                        y_lim=RANGES.get(title),
+                        height=240,
                     )
                     for title in CURVES
                 }
@@ -126,11 +136,9 @@ class TrainMonitor:
             updates |= {plot: _curve(metrics, *CURVES[title]) for title, plot in self.curves.items()}
         if now["sample"] != shown.get("sample"):
             desk = self._desks.of(request.session_hash, "train")
-            updates[self.player] = (
-                _samples(run, validated[-1], desk)
-                if validated
-                else {"message": "A sample appears after the first validation."}
-            )
+            updates[self.player] = {"message": "A sample appears once a validation has notes to play."}
+            with suppress(CycleganError):  # A young generator may write silence.
+                updates |= {self.player: _samples(run, validated[-1], desk)} if validated else {}
         return updates | {
             self.status: _status_html(status),
             self.stop: gr.Button(interactive=status.state in ACTIVE),

@@ -130,7 +130,7 @@ class RollPlayer extends HTMLElement {
     const write = (node, text) => node.textContent !== text && (node.textContent = text);
     write(this.playButton, playing ? "Pause" : "Play");
     write(this.time, `${clock(position)} / ${clock(this.view.duration)} · bar ${bar(position)}`);
-    write(this.loopButton, loop ? `Loop ${bar(loop[0])}–${bar(loop[1] - 1)} ✕` : "");
+    write(this.loopButton, loop ? `Loop ${[...new Set([bar(loop[0]), bar(loop[1] - 1)])].join("–")} ✕` : "");
     this.loopButton.hidden = !loop;
     this.sideButtons.forEach((button, index) => button.setAttribute("aria-pressed", index === side));
     this.differenceButton.setAttribute("aria-pressed", this.stage.difference);

@@ -1,6 +1,7 @@
 """Train a model on two genres, or resume a run."""
 
 import argparse
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -80,9 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
         folder = team.leaders(arguments.resume or arguments.out)
         state = train_run(Run(folder), team, arguments.queue, arguments.device)
     if team.leads and state == "finished":
-        print(f"Finished. Use it with: transfer SONG --model {folder} --to {Run(folder).settings.genres[1]} -o OUT")
+        use = ["transfer", "SONG", f"--model={folder}", f"--to={Run(folder).settings.genres[1]}", "-o", "OUT"]
+        print(f"Finished. Use it with: {shlex.join(use)}")
     elif team.leads:
-        print(f"Stopped. Go on with: train --resume {folder}")
+        print(f"Stopped. Go on with: {shlex.join(['train', f'--resume={folder}'])}")
     return 0
 
 

@@ -26,7 +26,7 @@ def choose_device(name: str = "auto") -> torch.device:
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)} (CUDA)"
-    return "Apple GPU (MPS)" if device.type == "mps" else f"CPU, {torch.get_num_threads()} threads"
+    return "Apple GPU (MPS)" if device.type == "mps" else f"CPU (threads: {torch.get_num_threads()})"
 
 
 def fast_precision(device: torch.device) -> torch.autocast:

@@ -78,12 +78,17 @@ class Run:
             _check_same_networks(start_from, settings)
             settings = replace(settings, continues=start_from.folder.name)
         run = Run(folder)
-        for index, genre in enumerate(fit_for_training(genres, settings.genres)):
-            genre.save(folder / "data" / f"{index}.npz")
-        if start_from is not None:
-            with replacing(run.starting_weights) as scratch:
-                shutil.copyfile(start_from.checkpoint, scratch)
-        write_json(folder / "settings.json", {"format": FORMAT, **asdict(settings)})
+        genres = fit_for_training(genres, settings.genres)
+        try:
+            for index, genre in enumerate(genres):
+                genre.save(folder / "data" / f"{index}.npz")
+            if start_from is not None:
+                with replacing(run.starting_weights) as scratch:
+                    shutil.copyfile(start_from.checkpoint, scratch)
+            write_json(folder / "settings.json", {"format": FORMAT, **asdict(settings)})
+        except BaseException:  # Half a run could be neither resumed nor replaced. The folder was empty before.
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
         return run
 
     @cached_property
