@@ -3,18 +3,24 @@
 Both are convolutional in time, so a whole song goes through without seams. Features are (batch, steps, 12, width).
 """
 
+import math
+
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from cyclegan.models.card import Architecture
-from cyclegan.models.generator import Generator, later, pass_amounts
+from cyclegan.models.generator import Generator, later
 from cyclegan.models.guide import Guide, decode, read_guide
 from cyclegan.music.grid import STEPS_PER_BAR
 
 OCTAVES, CUES = 7, 6
 STEPS_AT_ONCE = 512  # Keeps the features in the CPU's cache, and memory flat for any length of song.
-IDENTITY_LOGIT = 1.5
+# Below strength 1, the first pass gets this much of the scale, since it makes most of the edits.
+FIRST_PASS_STRENGTH = 0.7
+# In logits: how sure an edit must be, per logarithm of a pass's share; and the push off the source at strength 2.
+CAUTION, BOLDNESS = 0.35, 0.06
 
 
 def fold(roll: Tensor) -> Tensor:
@@ -109,12 +115,19 @@ class FoldedGenerator(Generator):
 
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
         guide = read_guide(roll, places, protect)
-        for amount in pass_amounts(strength, self.passes):
+        push = BOLDNESS * max(strength - 1, 0) * (1 - 2 * strikes_and_holds(roll))
+        push[:, 0] *= (places % 2 == 0)[..., None]  # Pushed on to sixteenths, notes would creep off the beat.
+        for share in self._pass_shares(strength):
             logits = self._in_stretches(roll, places, guide)
-            if amount < 1:  # The surest edits come first.
-                logits = torch.lerp(IDENTITY_LOGIT * (2 * strikes_and_holds(roll) - 1), logits, amount)
-            roll = decode(logits, guide)
+            if share < 1:  # The surest edits come first.
+                logits += CAUTION * math.log(share) * (1 - 2 * strikes_and_holds(roll))
+            roll = decode(logits + push, guide)
         return roll
+
+    def _pass_shares(self, strength: float) -> list[float]:
+        """How much of each pass is made: above strength 1 there are more."""
+        total = float(np.interp(strength, [0, FIRST_PASS_STRENGTH, 1, 2], [0, 1, self.passes, 2 * self.passes]))
+        return [min(total - index, 1) for index in range(math.ceil(total))]
 
     def _in_stretches(self, roll: Tensor, places: Tensor, guide: Guide) -> Tensor:
         """Each stretch brings all the context that the layers reach, so none shows a seam."""

@@ -1,6 +1,5 @@
 """What both kinds of generator offer. In torch a roll is (batch, 2, steps, 84): what sounds, and what starts."""
 
-import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -27,12 +26,6 @@ def to_channels(roll: Tensor) -> Tensor:
 
 def to_cells(roll: Tensor) -> Tensor:
     return roll.sum(1).round().to(torch.uint8)
-
-
-def pass_amounts(strength: float, passes: int) -> list[float]:
-    """Strength counts passes through the generator; the last may be a fraction."""
-    total = strength * passes
-    return [min(total - index, 1.0) for index in range(math.ceil(total))]
 
 
 class Generator(nn.Module, ABC):

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from cyclegan.models.generator import Generator, later, pass_amounts
+from cyclegan.models.generator import Generator, later
 from cyclegan.music.roll import PHRASE_STEPS, PITCHES
 
 RESIDUAL_BLOCKS = 10
@@ -56,7 +56,7 @@ class PaperGenerator(Generator):
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
         steps = roll.shape[2]
         phrases = F.pad(roll[:, 0], (0, 0, 0, -steps % PHRASE_STEPS)).reshape(-1, 1, PHRASE_STEPS, PITCHES)
-        for amount in pass_amounts(strength, 1):
+        for amount in (min(strength, 1), strength - 1)[: 1 + (strength > 1)]:
             phrases = (phrases.lerp(torch.cat([self(some) for some in phrases.split(16)]), amount) > 0.5).float()
         sounding = phrases.reshape(len(roll), -1, PITCHES)[:, :steps]
         # The network knows nothing of onsets, so repeated notes that it keeps are struck where they were.
