@@ -17,7 +17,7 @@ from cyclegan.music.convert import to_pretty_midi
 from cyclegan.music.grid import Grid
 from cyclegan.music.midi import write_midi
 from cyclegan.music.picture import save_songs
-from cyclegan.music.roll import Roll, cut_phrases, song_roll
+from cyclegan.music.roll import PITCHES, Roll, cut_phrases, song_roll
 from cyclegan.music.song import NEW, Ints, Song
 from cyclegan.steering import Steering
 
@@ -71,7 +71,8 @@ class Transfer:
 
     @property
     def content(self) -> dict[str, float]:
-        return content_scores(*self.phrases)
+        before, after = (phrases.reshape(1, -1, PITCHES) for phrases in self.phrases)
+        return content_scores(before, after)
 
     @cached_property
     def changes(self) -> tuple[Ints, Ints]:

@@ -176,7 +176,16 @@ def test_repeats_match_and_silence_stays_silent():
 def test_six_eight_stays_on_its_eighths(target):
     rows = [(240 * i, 230, (48, 55, 64, 72, 67, 64)[i % 6]) for i in range(96)]
     data = midi_bytes([(0, mido.MetaMessage("time_signature", numerator=6, denominator=8)), *played(rows)])
-    assert {note.start % 240 for note in notes(transfer(data, target).midi)} == {0}
+    result = transfer(data, target)
+    assert {note.start % 240 for note in notes(result.midi)} == {0}
+    assert result.content["melody_kept"] == 1
+
+
+def test_a_bare_flute_tune_gets_no_notes_that_a_flute_cannot_play():
+    tune = [(n.start, n.end - n.start, n.pitch) for n in on_channel(POP, 0)]
+    result = transfer(midi_bytes([(0, mido.Message("program_change", program=73)), *played(tune)]), "pop")
+    assert min(note.pitch for note in notes(result.midi)) >= 60
+    assert result.content["melody_kept"] == 1
 
 
 def test_waltz_keeps_its_bars():

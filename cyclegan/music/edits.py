@@ -11,9 +11,16 @@ from cyclegan.music.song import NEW, Floats, Ints, Mask, Notes, Song, new_notes,
 UNMATCHED = -1
 NEIGHBOURS = np.arange(-32, 16)
 NOTES_AT_ONCE = 20_000
-# In semitones of distance: how much less fitting a neighbour is per step away, or if its channel bends.
-STEP_COST, BEND_COST = 0.5, 6
+# In semitones of distance: how much less fitting a neighbour is per step away, if it bends or is out of range.
+STEP_COST, BEND_COST, OUT_OF_RANGE_COST = 0.5, 6, 24
 NEW_NOTE_LOUDNESS = 0.88
+# The lowest note of General MIDI's guitars, strings, brass, reeds and pipes. The rest can play anything.
+LOWEST_PLAYABLE = (
+    dict.fromkeys(range(24, 32), 40)
+    | {40: 55, 41: 48, 42: 36, 56: 54, 57: 40, 59: 54, 60: 35, 110: 55}
+    | {64: 56, 65: 49, 66: 44, 67: 36, 68: 58, 69: 52, 70: 34, 71: 50}
+    | dict.fromkeys(range(72, 80), 60)
+)
 
 
 @dataclass(frozen=True)
@@ -138,6 +145,7 @@ def _follow(
     """Moves, lengthens or shortens each note as its successor in the new roll was."""
     start, end, _ = note_cells(notes, grid)
     new_start = new.start[successor].clip(allowed.first_step, allowed.end_step - 1)
+    new_start = np.where(ticks[new_start] == ticks[new_start - 1], start, new_start)  # The song has no such step.
     # A note held under later strikes of its pitch lasts until the new roll falls silent or adds a strike.
     continues = np.append((new.column[1:] == new.column[:-1]) & (new.start[1:] == new.end[:-1]) & ~is_added[1:], False)
     run_ends = np.flatnonzero(~continues)
@@ -158,7 +166,10 @@ def _follow(
 def _new_notes(
     song: Song, grid: Grid, ticks: Floats, new: _RollNotes, is_added: Mask, donors: Notes, allowed: Permissions
 ) -> Notes:
-    """Each takes its part and velocity from the nearest note in pitch and time."""
+    """Each takes its part and velocity from the nearest note in pitch and time.
+
+    A note too low for its instrument goes up an octave, or else is left out.
+    """
     if (accompanying := donors["part"] != allowed.melody_part).any():
         donors = donors[accompanying]
     donor_start, donor_end, donor_column = note_cells(donors, grid)
@@ -167,6 +178,7 @@ def _new_notes(
     }
     bends = np.array([(part.track, part.channel % 16) in bent for part in song.parts])[donors["part"]]
     start, column = new.start[is_added], new.column[is_added]
+    lowest = np.array([LOWEST_PLAYABLE.get(part.program, 0) for part in song.parts])[donors["part"]] - LOWEST_PITCH
     nearest = np.zeros(len(start), np.int64)
     for first in range(0, len(start), NOTES_AT_ONCE):
         rows = slice(first, first + NOTES_AT_ONCE)
@@ -174,10 +186,12 @@ def _new_notes(
         near = (np.searchsorted(donor_start, step) + NEIGHBOURS).clip(0, len(donors) - 1)
         steps_away = np.maximum(donor_start[near] - step, step + 1 - donor_end[near]).clip(0)
         cost = np.abs(donor_column[near] - column[rows, None]) + STEP_COST * steps_away + BEND_COST * bends[near]
+        cost += OUT_OF_RANGE_COST * (column[rows, None] < lowest[near])
         nearest[rows] = near[np.arange(len(near)), cost.argmin(1)]
     low, high = grid.step_ticks[[allowed.first_step, allowed.end_step]]
     start_tick = np.maximum(ticks[start], np.ceil(low))
     end_tick = np.minimum(ticks[new.end[is_added]], min(high, song.end_tick))
     velocity = np.ceil(donors["velocity"][nearest] * NEW_NOTE_LOUDNESS)
+    column = column + 12 * (column < lowest[nearest])
     added = new_notes(start_tick, end_tick, column + LOWEST_PITCH, velocity, donors["part"][nearest])
-    return added[added["end"] > added["start"]]
+    return added[(added["end"] > added["start"]) & (column >= lowest[nearest])]
