@@ -21,6 +21,16 @@ INSTALL_HINT = (
 )
 SOUNDFONT_FOLDERS = ("/usr/share/sounds/sf2", "/usr/share/soundfonts", "/opt/homebrew/share/soundfonts")
 DRUM_BANK = 128
+SETTINGS = {
+    "synth.chorus.active": 0,
+    "synth.threadsafe-api": 0,
+    "synth.lock-memory": 0,
+    # Time goes by the voice, and in a full band most are fading tails. Past 64, released and quiet ones give way.
+    "synth.polyphony": 64,
+    "synth.overflow.released": -4000.0,
+    "synth.overflow.percussion": 0.0,
+    "synth.overflow.volume": 2000.0,
+}
 
 
 class Synth(Protocol):
@@ -72,8 +82,7 @@ class FluidSynth:
             raise CycleganError(f"{soundfont.name}: there is no such SoundFont file.")
         with soundfont.open("rb") as file:
             is_soundfont = file.read(12)[8:] == b"sfbk"
-        settings = {"synth.chorus.active": 0, "synth.threadsafe-api": 0, "synth.lock-memory": 0, "synth.polyphony": 128}
-        self._synth = library.Synth(samplerate=SAMPLE_RATE, channels=channels, **settings)
+        self._synth = library.Synth(samplerate=SAMPLE_RATE, channels=channels, **SETTINGS)
         if not is_soundfont or self._synth.sfload(str(soundfont), 1) < 0:
             self.close()
             raise CycleganError(f"{soundfont.name}: this is not a SoundFont that FluidSynth can load.")
