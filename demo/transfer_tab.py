@@ -29,10 +29,9 @@ EXAMPLES = {
     "Jazz": ("when-the-saints.mid", "classic"),
     "Classic": ("ode-to-joy.mid", "pop"),
 }
+# From the table of variants in docs/results.md.
 VARIANT_LINES = (
-    "**Base**: judged against the target genre alone.\n"
-    "**Partial**: also against both genres.\n"
-    "**Full**: also against all three."
+    "**Base** sways the classifier most.\n**Partial** changes the fewest notes.\n**Full** comes closest to real jazz."
 )
 BANDS = [("Song's own", "original"), ("Solo piano", "piano"), ("Ensemble", "ensemble")]
 
