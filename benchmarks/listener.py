@@ -24,7 +24,7 @@ def marks(phrases: Roll) -> dict[str, float]:
     by_sixteenth = onsets.reshape(-1, 4, PITCHES).sum((0, 2))
     classes = sounding.reshape(-1, 4, 7, 12).any((1, 2)).sum(1)
     bass = sounding[:, ::4, : MIDDLE_C - 5]
-    lowest, has_bass = bass.argmax(2), bass.any(2)
+    lowest, has_bass = bass.argmax(2), bass.sum(2) > 0
     both = has_bass[:, 1:] & has_bass[:, :-1]
     return {
         "Off-beats swung": by_sixteenth[3] / (by_sixteenth[2] + by_sixteenth[3]),
@@ -39,7 +39,7 @@ def marks(phrases: Roll) -> dict[str, float]:
 def steadiness(result: Transfer) -> dict[str, float]:
     song, (before, after) = result.original, result.phrases
     edits = (before != after).sum((0, 2))
-    silent = ~before.reshape(-1, 16 * PITCHES).any(1)
+    silent = before.reshape(-1, 16 * PITCHES).sum(1) == 0
 
     def again(other: Song) -> Roll:
         return transfer(other, result.target, source=result.source, plain=True, melody="top").phrases[1]

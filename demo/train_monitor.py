@@ -29,7 +29,7 @@ CURVES = {
     "Transfer strength": ("validation", {"strength": "S_tot", "heard_as_target": "heard as target"}),
     "Content kept": ("validation", {"chroma": "harmony", "melody_kept": "melody"}),
 }
-RANGES: dict[str, list[float | None]] = {"Transfer strength": [0, 1], "Content kept": [0.6, 1]}
+RANGES: dict[str, list[float | None]] = {"Losses": [0, None], "Transfer strength": [0, 1], "Content kept": [0.6, 1]}
 STATE_LINES = {
     "new": "Not started.",
     "queued": "Queued: it starts when the runs ahead of it end.",
@@ -57,7 +57,7 @@ class TrainMonitor:
                         title=title,
                         y_title=" ",
                         color_title=" ",
-                        y_lim=RANGES.get(title),
+                        y_lim=RANGES[title],
                         height=240,
                     )
                     for title in CURVES

@@ -110,6 +110,7 @@ class TransferTab:
                         [("Built in", BUILT_IN), *self._soundfonts], value=BUILT_IN, label="SoundFont"
                     )
                     self.own_soundfont = gr.File(label="Or your own (.sf2, .sf3)", height=110, elem_id="soundfont")
+                self.go_again = gr.Button("Transfer with these settings", size="md", elem_id="transfer-again")
 
     def _listen(self, page: gr.Blocks, tab: gr.Tab) -> None:
         grid = {self.files, self.shift, self.tempo, self.soundfont, self.own_soundfont}
@@ -132,7 +133,7 @@ class TransferTab:
             [*results, self.tracks, self.first_bar, self.last_bar, self.shift, self.tempo],
         )
         on([self.shift.input, self.tempo.input], self._show_grid, grid, self.player, trigger_mode="always_last")
-        on(self.go.click, self._transfer, controls, results, trigger_mode="always_last")
+        on([self.go.click, self.go_again.click], self._transfer, controls, results, trigger_mode="always_last")
         on(self.compare.click, self._compare, controls, self.player)
         on(self.go_round.click, self._round_trip, controls, self.player)
         for button, example in zip(self.examples, EXAMPLES.values(), strict=True):

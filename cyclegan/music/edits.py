@@ -194,4 +194,4 @@ def _new_notes(
     velocity = np.ceil(donors["velocity"][nearest] * NEW_NOTE_LOUDNESS)
     column = column + 12 * (column < lowest[nearest])
     added = new_notes(start_tick, end_tick, column + LOWEST_PITCH, velocity, donors["part"][nearest])
-    return added[(added["end"] > added["start"]) & (column >= lowest[nearest])]
+    return added.compress((added["end"] > added["start"]) & (column >= lowest[nearest]))

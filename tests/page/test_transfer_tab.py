@@ -22,7 +22,11 @@ def test_a_newcomer_drops_a_song_hears_it_and_takes_it_away(page):
     press(page)
     left, right = (canvas.bounding_box() for canvas in page.locator("#player canvas").all())
     assert (left["y"], left["width"]) == (right["y"], right["width"])
-    expect(page.locator("#player .verdict b")).to_have_text([re.compile(r"pop \d+%"), re.compile(r"jazz \d+%")])
+    expect(page.locator("#player .verdict b")).to_have_text([re.compile(r"pop \d+%"), re.compile(r"\w+ \d+%")])
+    before, after = (
+        int(re.search(r"jazz (\d+)%", text)[1]) for text in page.locator("#player .verdict").all_inner_texts()
+    )
+    assert after > before + 30
 
     page.keyboard.press("Space")
     expect(page.locator("#player .time")).to_contain_text("0:01")
@@ -172,7 +176,7 @@ def test_a_soundfont_of_ones_own(page, tmp_path):
     page.locator("#soundfont").get_by_label("Clear").click()
     page.locator("#soundfont input[type=file]").set_input_files(default_soundfont())
     expect(page.locator("#soundfont a")).to_be_visible()
-    press(page)
+    press(page, "#transfer-again")
     assert soundfile.read(download(page, "WAV").path())[0].max() > 0.1
 
 
