@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cyclegan.music.quiet_import import quiet_import
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -64,9 +66,9 @@ class Part:
 
     @property
     def instrument(self) -> str:
-        from pretty_midi import program_to_instrument_name
-
-        return "Drums" if self.kind == "drums" else str(program_to_instrument_name(self.program))
+        if self.kind == "drums":
+            return "Drums"
+        return str(quiet_import("pretty_midi").program_to_instrument_name(self.program))
 
     @property
     def label(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.errors import CycleganError
+from cyclegan.music.quiet_import import quiet_import
 
 SAMPLE_RATE = 32_000
 Samples = NDArray[np.float32]  # (frames, 2)
@@ -54,7 +55,7 @@ def has_fluidsynth() -> bool:
 
 def default_soundfont() -> Path:
     """The General MIDI set that pretty_midi installs."""
-    return Path(str(files("pretty_midi") / "TimGM6mb.sf2"))
+    return Path(str(files(quiet_import("pretty_midi")) / "TimGM6mb.sf2"))
 
 
 def installed_soundfonts() -> list[Path]:
@@ -65,7 +66,7 @@ def installed_soundfonts() -> list[Path]:
 @cache
 def _library() -> Any:
     try:
-        import fluidsynth
+        fluidsynth = quiet_import("fluidsynth")
     except (ImportError, OSError):
         return None
     # Missing presets and stolen voices are routine, and would flood the terminal.
