@@ -188,6 +188,16 @@ def test_a_bare_flute_tune_gets_no_notes_that_a_flute_cannot_play():
     assert result.content["melody_kept"] == 1
 
 
+def test_no_new_note_is_played_as_a_sound_effect():
+    chords = [(BAR * bar, BAR, pitch) for bar in range(8) for pitch in (48, 55, 64, 72)]
+    programs = [
+        (BAR * bar + at, mido.Message("program_change", program=p)) for bar in range(8) for at, p in ((0, 0), (10, 127))
+    ]
+    result = transfer(midi_bytes([*programs, *played(chords)]), "pop", source="classic", strength=2, plain=True)
+    assert {note.start % BAR for note in notes(result.midi)} == {0}
+    assert transfer(midi_bytes(played(chords)), "pop", source="classic", strength=2).counts["added"] > 8
+
+
 def test_waltz_keeps_its_bars():
     result = transfer(made_up_song(0, 0, beats=3), "jazz")
     assert result.grid.beats_per_bar == 3

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from cyclegan.music.song import PORT, Event, Kind
+import numpy as np
+
+from cyclegan.music.song import PORT, Event, Kind, Mask, Notes, Song
 
 DRUM_CHANNEL = 9
 GM2_DRUM_BANK, XG_EFFECT_BANK, XG_DRUM_BANKS = 120, 64, (126, 127)
@@ -48,6 +50,17 @@ def voice_changes(events: list[Event]) -> dict[int, dict[int, Voice]]:
             kind = "drums"
         changes[channel][tick] = program, kind
     return changes
+
+
+def while_pitched(notes: Notes, song: Song) -> Mask:
+    """Which notes start while their channel plays an instrument, and not drums or an effect."""
+    channels = np.array([part.channel for part in song.parts])[notes["part"]]
+    pitched = np.ones(len(notes), bool)
+    for channel, voices in voice_changes(list(song.events)).items():
+        kinds = np.array([kind == "pitched" for _, kind in (default_voice(channel), *voices.values())])
+        mine = channels == channel
+        pitched[mine] = kinds[np.searchsorted(list(voices), notes["start"][mine], "right")]
+    return pitched
 
 
 def _sets_voice(data: bytes) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cyclegan.music.channels import while_pitched
 from cyclegan.music.grid import Grid
 from cyclegan.music.roll import LOWEST_PITCH, Roll, draw_notes, in_model_range, note_cells, roll_notes
 from cyclegan.music.song import NEW, Floats, Ints, Mask, Notes, Song, new_notes, retimed
@@ -60,6 +61,8 @@ def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Perm
         ticks,
         allowed,
     )
+
+    edited = np.where(while_pitched(edited, song), edited, notes)  # No move across a change to a sound effect.
 
     fixed = ~editable | protected
     off_limits = (draw_notes(notes[fixed], grid) > 0) & (draw_notes(notes[~fixed], grid) == 0)
@@ -194,4 +197,4 @@ def _new_notes(
     velocity = np.ceil(donors["velocity"][nearest] * NEW_NOTE_LOUDNESS)
     column = column + 12 * (column < lowest[nearest])
     added = new_notes(start_tick, end_tick, column + LOWEST_PITCH, velocity, donors["part"][nearest])
-    return added.compress((added["end"] > added["start"]) & (column >= lowest[nearest]))
+    return added.compress((added["end"] > added["start"]) & (column >= lowest[nearest]) & while_pitched(added, song))
