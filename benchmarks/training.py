@@ -50,8 +50,7 @@ def plain_loop(files: list[list[Path]], device: torch.device) -> Callable[[int],
 
 
 def steps_per_s(step: Callable[[int], torch.Tensor], steps: int) -> float:
-    """After a quarter as many steps to warm up and compile. Reading the last loss waits for the device."""
-    [step(number) for number in range(-(-steps // 4))][-1].item()
+    """Reading the last loss waits for the device."""
     start = time.perf_counter()
     [step(number) for number in range(steps)][-1].item()
     return steps / (time.perf_counter() - start)
@@ -72,9 +71,11 @@ def main() -> None:
         ]
         for file, roll in zip(chain(*files), chain(*(phrases.rolls for phrases in genres)), strict=True):
             np.save(file, roll > 0)
-        plain = steps_per_s(plain_loop(files, device), arguments.steps)
-    trainer = Trainer(PRESETS["paper"], genres, device, Team())
-    ours = steps_per_s(lambda number: trainer.step(number, 0)["discriminators"], arguments.steps)
+        trainer = Trainer(PRESETS["paper"], genres, device, Team())
+        loops = (plain_loop(files, device), lambda number: trainer.step(number, 0)["discriminators"])
+        for step in loops:  # To warm up and compile.
+            steps_per_s(step, -(-arguments.steps // 4))
+        plain, ours = (steps_per_s(step, arguments.steps) for step in loops)
     print(
         f"{describe_device(device)}: {ours:.3g} steps/s, against {plain:.3g} for the plain loop ({ours / plain:.1f}×)"
     )

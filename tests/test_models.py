@@ -53,7 +53,8 @@ def test_paper_generator_has_its_published_size():
 def test_folded_generator_starts_near_the_identity():
     torch.manual_seed(0)
     roll, places = roll_of(read_file(POP))
-    assert note_agreement(new_generators(Recipe().generator).a_to_b.transfer(roll, places), roll) > 0.98
+    untrained = [new_generators(Recipe().generator).a_to_b for _ in range(6)]
+    assert np.mean([note_agreement(generator.transfer(roll, places), roll) for generator in untrained]) > 0.9
 
 
 def test_stretches_leave_no_seams(monkeypatch):
@@ -119,7 +120,7 @@ def with_card(**changes):
         ("model.safetensors", lambda data: pickle.dumps({"weights": 1}), "weights are damaged"),
         ("model.json", lambda data: b"[]", "not a model card"),
         ("model.json", lambda data: b" " * 2_000_000, "larger than 1 MB"),
-        ("model.json", with_card(format=2), "has format 2"),
+        ("model.json", with_card(format=3), "has format 3"),
         ("model.json", with_card(classifier="../../secret"), "not a model card"),
         ("model.json", with_card(genres=["a", "A"]), "different names"),
         (

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from copy import deepcopy
 from pathlib import Path
 
 from cyclegan.cli.prepare import prepared
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--split", choices=("val", "test"), default="test")
     add("--strength", type=float, default=1.0)
     add("--phrases", type=int, default=100_000, metavar="N", help="at most so many of each genre")
+    add("--device", default="auto", help="where the generators run: auto, cuda, cuda:N, mps or cpu")
     add("--json", action="store_true")
     add("--figures", type=Path, metavar="FOLDER", help="draw the paper's Figures 2 and 3 there")
 
@@ -51,14 +53,16 @@ def run(arguments: argparse.Namespace) -> int:
     from cyclegan.evaluation.judge import SecondJudge
     from cyclegan.evaluation.scores import noise_robustness, run_cycle, score_cycles
     from cyclegan.models.store import load_classifier, load_generators
+    from cyclegan.training.device import choose_device
 
+    device = choose_device(arguments.device)
     judge, classifier = (
         SecondJudge(genres[0].splits["train"].rolls, genres[1].splits["train"].rolls),
         load_classifier(first),
     )
     cycles = {
         name: [
-            run_cycle(load_generators(model), i, phrases.rolls, phrases.places, arguments.strength)
+            run_cycle(deepcopy(load_generators(model)).to(device), i, phrases.rolls, phrases.places, arguments.strength)
             for i, phrases in enumerate(held_out)
         ]
         for name, model in models.items()

@@ -8,7 +8,7 @@ from typing import Any
 
 from cyclegan.errors import CycleganError
 
-FORMAT = 1
+FORMAT = 2  # Format 1 is the same without `figures`.
 VARIANTS = ("base", "partial", "full")
 MOST_CARD_BYTES, MOST_WEIGHT_BYTES = 1_000_000, 300_000_000
 LONGEST_NAME = 60
@@ -25,12 +25,13 @@ class Architecture:
     width: int = 0
     pitch_width: int = 0
     dilations: tuple[int, ...] = ()
+    figures: bool = False  # knows the voices of a chord, and may write running sixteenths
 
     def __post_init__(self) -> None:
         sizes = (self.passes, self.width, self.pitch_width, *self.dilations)
         if self.network not in ("folded", "paper") or not all(type(size) is int and 0 <= size <= 512 for size in sizes):
             raise ValueError("the architecture is unknown")
-        folded_is_whole = self.width and self.pitch_width and all(self.dilations)
+        folded_is_whole = self.width and self.pitch_width and all(self.dilations) and type(self.figures) is bool
         if not 1 <= self.passes <= 4 or len(self.dilations) > 32 or (self.network == "folded" and not folded_is_whole):
             raise ValueError("the architecture is out of bounds")
 
@@ -74,8 +75,8 @@ def read_limited(location: Location, most_bytes: int) -> bytes:
 def read_card(location: Location) -> Card:
     try:
         values = json.loads(read_limited(location, MOST_CARD_BYTES))
-        if (version := values.pop("format")) != FORMAT:
-            raise CycleganError(f"{location}: the model has format {version}, and this version reads format {FORMAT}.")
+        if (version := values.pop("format")) not in range(1, FORMAT + 1):
+            raise CycleganError(f"{location}: the model has format {version}, and this version reads 1 to {FORMAT}.")
         sizes = values.pop("architecture")
         first, second = values.pop("genres")
         card = Card(

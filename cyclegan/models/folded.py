@@ -11,16 +11,19 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from cyclegan.models.card import Architecture
-from cyclegan.models.generator import Generator, later
+from cyclegan.models.cues import FIGURE_CUES, NOTE_CUES_START, figure_cues, note_cues
+from cyclegan.models.generator import Generator
 from cyclegan.models.guide import Guide, decode, read_guide
 from cyclegan.music.grid import STEPS_PER_BAR
 
-OCTAVES, CUES = 7, 6
+OCTAVES = 7
+PATTERN_GAIN = 5.0  # So that a pattern is learned sooner than any exception to it.
 STEPS_AT_ONCE = 512  # Keeps the features in the CPU's cache, and memory flat for any length of song.
 # Below strength 1, the first pass gets this much of the scale, since it makes most of the edits.
 FIRST_PASS_STRENGTH = 0.7
 # In logits: how sure an edit must be, per logarithm of a pass's share; and the push off the source at strength 2.
 CAUTION, BOLDNESS = 0.35, 0.06
+FAINTEST_FEATURE = 0.02
 
 
 def fold(roll: Tensor) -> Tensor:
@@ -85,36 +88,35 @@ class FoldedGenerator(Generator):
 
     def __init__(self, sizes: Architecture) -> None:
         super().__init__()
-        self.passes = sizes.passes
+        self.passes, self.figures = sizes.passes, sizes.figures
         self.reach = sum(sizes.dilations) + 2
-        self.trunk = Trunk(3 * OCTAVES, STEPS_PER_BAR, sizes)
+        start = F.pad(torch.tensor(NOTE_CUES_START), (0, FIGURE_CUES * self.figures)).flatten()
+        self.trunk = Trunk((3 + self.figures) * OCTAVES, STEPS_PER_BAR, sizes)
         self.by_octave = nn.Linear(sizes.width, 4 * OCTAVES)
-        self.by_cue = nn.Linear(sizes.width, 2 * CUES)
+        self.by_cue = nn.Linear(sizes.width, len(start))
         for head in (self.by_octave, self.by_cue):
             nn.init.normal_(head.weight, std=0.02)
         self.by_octave.bias.data = torch.tensor([2.0, 2, -4, -1]).repeat_interleave(OCTAVES)
-        self.by_cue.bias.data = torch.tensor([1.0, 1, 1, 0, 1, 0, 0, 0, 0, 0, 0, -1])
+        self.by_cue.bias.data = start
+        if self.figures:  # Weights that depend on nothing but the place, and so come round in every bar or beat.
+            self.bar_pattern, self.beat_pattern = (nn.Parameter(torch.zeros(n, len(start))) for n in (STEPS_PER_BAR, 4))
 
     def forward(self, roll: Tensor, places: Tensor, guide: Guide) -> Tensor:
-        hidden = self.trunk(fold(torch.cat([roll, guide.melody[:, None]], 1)), places)
+        lines = [guide.melody, *[(guide.voice == 1).float()] * self.figures]
+        hidden = self.trunk(fold(torch.cat([roll, torch.stack(lines, 1)], 1)), places)
         hidden = F.layer_norm(hidden, hidden.shape[-1:])
         keep, add = unfold(self.by_octave(hidden).float()).chunk(2, 1)
-        # Cues let one weight say "strike where a note began a step ago", in every octave at once.
-        sounding, onsets = roll.detach().unbind(1)
-        cues = [
-            later(onsets),
-            later(onsets, -1),
-            sounding - onsets,
-            guide.melody,
-            1 - guide.foreign,
-            later(sounding) * (1 - sounding),
-        ]
-        weights = self.by_cue(hidden).float().permute(0, 3, 1, 2).contiguous().unflatten(1, (2, CUES))
+        cues, weights = note_cues(roll.detach(), guide), self.by_cue(hidden).float()
+        if self.figures:
+            cues += figure_cues(roll.detach(), guide)
+            pattern = self.bar_pattern + self.beat_pattern.repeat(STEPS_PER_BAR // 4, 1)
+            weights = weights + PATTERN_GAIN * F.embedding(places, pattern)[:, :, None]
+        weights = weights.permute(0, 3, 1, 2).contiguous().unflatten(1, (2, len(cues)))
         cued = weights[:, :, :, :, None] * torch.stack(cues, 1).unflatten(3, (OCTAVES, 12))[:, None]
         return torch.lerp(add, keep, strikes_and_holds(roll)) + torch.sum(cued, 2).flatten(3)
 
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
-        guide = read_guide(roll, places, protect)
+        guide = read_guide(roll, places, self.figures, protect)
         push = BOLDNESS * max(strength - 1, 0) * (1 - 2 * strikes_and_holds(roll))
         push[:, 0] *= (places % 2 == 0)[..., None]  # Pushed on to sixteenths, notes would creep off the beat.
         for share in self._pass_shares(strength):
@@ -146,10 +148,11 @@ def strikes_and_holds(roll: Tensor) -> Tensor:
 
 
 class FoldedDiscriminator(nn.Module):
-    """Several discriminators on one trunk: (batch, eighths, heads) scores, and (batch, 2 * width) features."""
+    """Several discriminators on one trunk: (batch, eighths, heads) scores, and each phrase's features."""
 
-    def __init__(self, sizes: Architecture, heads: int) -> None:
+    def __init__(self, sizes: Architecture, heads: int, deep_features: bool) -> None:
         super().__init__()
+        self.deep_features = deep_features
         self.trunk = Trunk(4 * OCTAVES, STEPS_PER_BAR // 2, sizes)
         self.heads = nn.Sequential(
             nn.Linear(2 * sizes.width, 2 * sizes.width), nn.LeakyReLU(0.2), nn.Linear(2 * sizes.width, heads)
@@ -158,5 +161,10 @@ class FoldedDiscriminator(nn.Module):
     def forward(self, roll: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:
         eighths = fold(roll).unflatten(1, (-1, 2)).transpose(2, 3).flatten(3)
         hidden = self.trunk(eighths, places[:, ::2] // 2)
-        features = 2 * torch.cat([hidden.relu().mean(2), (-hidden).relu().mean(2)], -1)
-        return self.heads(features).float(), features.float().mean(1)
+        pooled = 2 * torch.cat([hidden.relu().mean(2), (-hidden).relu().mean(2)], -1)
+        widen, bend, score = self.heads
+        deep = bend(widen(pooled))
+        if not self.deep_features:
+            return score(deep).float(), pooled.float().mean(1)
+        # As logarithms, a share of the notes counts alike in a sparse phrase and a dense one.
+        return score(deep).float(), (torch.cat([pooled, deep.relu()], -1).float().mean(1) + FAINTEST_FEATURE).log()

@@ -21,10 +21,12 @@ class Guide(NamedTuple):
     open: Tensor  # may sound: a pitch class heard nearby, not above the tune, not in a silence
     foreign: Tensor  # pitches that the source does not sound within a step
     silent: Tensor  # in the source
-    may_strike: Tensor  # not inside a melody note, and on a beat's second sixteenth only if the source strikes there
+    may_strike: Tensor  # not inside a melody note, nor where the beat would drag
+    may_be_short: Tensor  # a note struck here may last a single step
     may_repeat: Tensor  # struck here and a step before, as the source is
     must_hold: Tensor  # the first half of a melody note
     required: Tensor  # onsets that must come back within a step
+    voice: Tensor  # what sounds, numbered from 1 at the bottom
 
     def rows(self, rows: slice) -> "Guide":
         return Guide(*(mask[rows] for mask in self))
@@ -33,6 +35,10 @@ class Guide(NamedTuple):
 def near(cells: Tensor, reach: int = 1) -> Tensor:
     """The highest value within so many steps."""
     return F.pad(cells, (0, 0, reach, reach)).unfold(1, 2 * reach + 1, 1).amax(3)
+
+
+def voices(sounding: Tensor) -> Tensor:
+    return sounding * sounding.cumsum(-1)
 
 
 def sustain(onsets: Tensor, holds: Tensor) -> Tensor:
@@ -46,7 +52,7 @@ def sustain(onsets: Tensor, holds: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def read_guide(source: Tensor, places: Tensor, protect: bool = True) -> Guide:
+def read_guide(source: Tensor, places: Tensor, figures: bool, protect: bool = True) -> Guide:
     sounding, onsets = source.unbind(1)
     held = sounding - onsets
     column = torch.arange(PITCHES, device=source.device)
@@ -63,7 +69,9 @@ def read_guide(source: Tensor, places: Tensor, protect: bool = True) -> Guide:
     required = melody * protect
     melody_held = sustain(required, held) - required
     may_strike = 1 - melody_held * (1 - later(required)) * (1 - later(onsets, -1))
-    may_strike = may_strike * torch.maximum(places[..., None] % 4 != 1, onsets.amax(2, keepdim=True))
+    # A figure may use a beat's second sixteenth, but the tune may not slip on to it.
+    dragging = later(melody) * (1 - onsets) if figures else 1 - onsets.amax(2, keepdim=True)
+    may_strike = may_strike * (1 - (places[..., None] % 4 == 1) * dragging)
     foreign = 1 - near(sounding)
     open_cells = scale * ((column <= roof) & (highest_within(SILENCE_REACH) >= 0)) * (1 - foreign * (column < LOW_E))
     return Guide(
@@ -72,9 +80,11 @@ def read_guide(source: Tensor, places: Tensor, protect: bool = True) -> Guide:
         foreign,
         1 - sounding,
         may_strike,
+        torch.ones_like(foreign) if figures else 1 - foreign,
         onsets * later(onsets),
         _first_halves(melody_held),
         required,
+        voices(sounding),
     )
 
 
@@ -127,6 +137,5 @@ def _apply_rules(decisions: Tensor, guide: Guide) -> tuple[Tensor, Tensor, Tenso
     # A melody note that comes early does not come late as well, and one that does not come at all is put back.
     onsets = onsets * (1 - later(guide.required) * (1 - guide.required) * later(onsets, 2))
     onsets = onsets + guide.required * (1 - onsets) * (1 - later(onsets)) * (1 - later(onsets, -1))
-    # A new pitch lasts at least an eighth: a blip is litter, not harmony.
-    forced = torch.maximum(later(onsets * guide.foreign), guide.must_hold)
+    forced = torch.maximum(later(onsets * (1 - guide.may_be_short)), guide.must_hold)
     return onsets, (holds + (1 - holds) * forced) * guide.open, forced

@@ -16,8 +16,17 @@ def initialise(network: nn.Module) -> None:
             nn.init.normal_(layer.weight, std=0.02)
 
 
-def instance_norm(channels: int) -> nn.Module:
-    return nn.GroupNorm(channels, channels)  # The same as InstanceNorm2d with a scale and offset.
+class InstanceNorm(nn.GroupNorm):
+    """With a scale and an offset. Compiled, torch's own would copy each map out of the convolutions' layout."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__(channels, channels)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not torch.compiler.is_compiling():
+            return super().forward(input)
+        spread, mean = torch.var_mean(input.float(), (2, 3), correction=0, keepdim=True)
+        return (input - mean) * (spread + self.eps).rsqrt() * self.weight[:, None, None] + self.bias[:, None, None]
 
 
 def _reflecting(channels_in: int, channels_out: int, kernel: int) -> nn.Conv2d:
@@ -25,13 +34,13 @@ def _reflecting(channels_in: int, channels_out: int, kernel: int) -> nn.Conv2d:
 
 
 def _normalised(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
-    return nn.Sequential(layer, instance_norm(layer.out_channels), nn.ReLU())
+    return nn.Sequential(layer, InstanceNorm(layer.out_channels), nn.ReLU())
 
 
 class Residual(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.layers = nn.Sequential(_normalised(_reflecting(256, 256, 3)), _reflecting(256, 256, 3), instance_norm(256))
+        self.layers = nn.Sequential(_normalised(_reflecting(256, 256, 3)), _reflecting(256, 256, 3), InstanceNorm(256))
 
     def forward(self, features: Tensor) -> Tensor:
         return F.relu(features + self.layers(features))
@@ -68,7 +77,7 @@ class PaperDiscriminator(nn.Module):
         super().__init__()
         self.layers = nn.Sequential(
             nn.Sequential(nn.Conv2d(1, 64, 4, 2, 1, bias=False), nn.LeakyReLU(0.2)),
-            nn.Sequential(nn.Conv2d(64, 256, 4, 2, 1, bias=False), instance_norm(256), nn.LeakyReLU(0.2)),
+            nn.Sequential(nn.Conv2d(64, 256, 4, 2, 1, bias=False), InstanceNorm(256), nn.LeakyReLU(0.2)),
             nn.Conv2d(256, 1, 1, bias=False),
         )
         initialise(self)

@@ -77,9 +77,6 @@ class _Loop:
     def __init__(self, run: Run, device: torch.device, team: Team, on_status: Callable[[Status], None]) -> None:
         self.run, self.team, self.on_status, self.recipe = run, team, on_status, run.settings.recipe
         self.device = device
-        if self.device.type == "cuda":
-            torch.cuda.set_device(self.device)
-            torch.backends.cudnn.benchmark = True
         genres = run.genres()
         self.trainer = Trainer(self.recipe, [genre.splits["train"] for genre in genres], self.device, team)
         self.validation = Validation(run, genres, self.trainer)
@@ -90,6 +87,7 @@ class _Loop:
         self.progress = Progress(-self.classifier_steps)
         self.sums: dict[str, Tensor | float] = defaultdict(float)
         self.summed_steps = 0
+        self.must_compile = self.trainer.compiled
 
         if team.leaders(run.checkpoint.exists()):
             self.progress = Progress(**load_checkpoint(run.checkpoint, self.trainer.networks, self.trainer.optimisers))
@@ -127,6 +125,10 @@ class _Loop:
         terms: Terms
         if progress.step < 0:
             terms = trainer.classifier_step(progress.step + self.classifier_steps, self.classifier_steps)
+        elif self.must_compile:
+            self._publish()
+            terms, self.must_compile = trainer.step(progress.step, fraction), False
+            self.clock = self.reported_at = time.monotonic()  # Compiling uses up none of the run's minutes.
         else:
             terms = trainer.step(progress.step, fraction)
         for name, term in terms.items():
@@ -233,11 +235,8 @@ class _Loop:
                 else seconds / 60 / self.recipe.minutes
             )
             done = 1.0 if self._fraction() >= 1 else min(done, 1.0)
-            self.on_status(
-                self.run.update_status(
-                    phase="classifier" if step < 0 else "generators", step=max(step, 0), progress=done, **changes
-                )
-            )
+            phase = "classifier" if step < 0 else "compiling" if self.must_compile else "generators"
+            self.on_status(self.run.update_status(phase=phase, step=max(step, 0), progress=done, **changes))
 
     def _training_facts(self) -> dict[str, object]:
         return {

@@ -7,8 +7,9 @@ from torch import Tensor
 from cyclegan.models.folded import strikes_and_holds
 from cyclegan.models.generator import later
 from cyclegan.models.guide import Guide
+from cyclegan.music.roll import MIDDLE_C, PITCHES
 
-FREE_COUNT_CHANGE = 0.15  # as a logarithm
+FREE_COUNT_CHANGE = 0.22  # as a logarithm
 LIVE_LOGITS = 6.0
 
 
@@ -19,6 +20,11 @@ def least_squares(scores: Tensor, target: float) -> Tensor:
 def genre_loss(scores: Tensor, genre: int) -> Tensor:
     """Cross-entropy of a head that is positive for genre B."""
     return F.softplus((1 - 2 * genre) * scores.mean(1)).mean()
+
+
+def margin_loss(scores: Tensor, genre: int, margin: Tensor) -> Tensor:
+    """Pushes a phrase until that head is sure of it and no further, so that phrases do not all end up alike."""
+    return F.softplus(margin + (1 - 2 * genre) * scores.mean(1), beta=2).mean()
 
 
 def rebuilding_loss(source: Tensor, logits: Tensor) -> Tensor:
@@ -45,6 +51,21 @@ def melody_loss(guide: Guide, logits: Tensor) -> Tensor:
     padded = F.pad(strike, (0, 0, 1, 1), value=-20.0)
     best = torch.maximum(strike, torch.maximum(padded[:, :-2], padded[:, 2:]))
     return (F.softplus(-best) * guide.melody).sum() / guide.melody.sum().clamp(min=1)
+
+
+def bass_line_loss(source: Tensor, result: Tensor, guide: Guide) -> Tensor:
+    """Where the source strikes a bass note, its pitch class is the lowest that sounds, then or a step later."""
+    struck = source[:, 1] * (guide.voice == 1) * (torch.arange(PITCHES, device=source.device) < MIDDLE_C)
+    sounding = result[:, 0]
+    lowest = sounding * (2 * (sounding - sounding.cumsum(2))).exp()
+    wanted, found = (torch.unflatten(cells, 2, (-1, 12)).sum(2) for cells in (struck, lowest))
+    return (wanted * (1 - torch.maximum(found, later(found, -1)))).sum() / wanted.sum().clamp(min=1)
+
+
+def stray_loss(result: Tensor, guide: Guide) -> Tensor:
+    """The share of notes that last one step at a new pitch. A few are passing notes; more are litter."""
+    sounding, onsets = result.unbind(1)
+    return (onsets * (1 - later(sounding - onsets, -1)) * guide.foreign).sum() / onsets.detach().sum().clamp(min=1)
 
 
 def count_loss(source: Tensor, result: Tensor) -> Tensor:

@@ -1,13 +1,13 @@
 """The paper's Equations 1 and 2, as modules, so that each can be compiled and wrapped for several processes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from cyclegan.models.generator import GeneratorPair
 from cyclegan.training.batches import Batch
-from cyclegan.training.losses import genre_loss, least_squares
+from cyclegan.training.losses import genre_loss, least_squares, margin_loss
 from cyclegan.training.recipe import Recipe
 from cyclegan.training.rein import Rein
 from cyclegan.training.systems import (
@@ -38,24 +38,38 @@ def _judges_of(genre: int, recipe: Recipe) -> list[str]:
 
 class GeneratorObjective(nn.Module):
     def __init__(
-        self, generators: GeneratorPair, discriminators: Discriminators, variety: Variety, rein: Rein, recipe: Recipe
+        self,
+        generators: GeneratorPair,
+        discriminators: Discriminators,
+        variety: Variety,
+        reins: Mapping[str, Rein],
+        recipe: Recipe,
     ) -> None:
         super().__init__()
         self.generators, self.recipe = generators, recipe
-        self._held_apart = discriminators, variety, rein  # In a tuple, so that their state is not this module's.
+        self._held_apart = discriminators, variety, reins  # In a tuple, so that their state is not this module's.
+        named = {
+            name.removesuffix("_weight"): value for name, value in vars(recipe).items() if name.endswith("_weight")
+        }
+        # As tensors, so that a run with other weights finds its compiled code in the cache.
+        self._weights = {
+            name: torch.tensor(float(weight), device=variety.mean.device)
+            for name, weight in (named | {"adversarial": 1, "mixed": recipe.gamma}).items()
+        }
+        self._margin = torch.tensor(float(recipe.genre_margin), device=variety.mean.device)
 
     def forward(self, real: Sequence[Batch]) -> tuple[Tensor, Terms, list[Tensor]]:
         """The loss, its unweighted terms, and the fakes; `fakes[i]` was made from `real[i]`."""
-        recipe, pair, (discriminators, variety, rein) = self.recipe, self.generators, self._held_apart
+        recipe, pair, (discriminators, variety, reins) = self.recipe, self.generators, self._held_apart
         transfer = paper_transfer if recipe.is_paper else studio_transfer
         fakes, parts = zip(
             *(transfer(pair.away_from(i), pair.away_from(1 - i), real[i], recipe) for i in (0, 1)), strict=True
         )
         terms = {name: parts[0][name] + parts[1][name] for name in parts[0]}
         reported = {}
-        if "chroma" in terms:
-            reported = {f"chroma_from_{PLAIN[i]}": parts[i]["chroma"] for i in (0, 1)}
-            terms["chroma"] = rein(torch.stack([*reported.values()]))
+        for name, rein in reins.items():
+            reported |= {f"{name}_from_{PLAIN[i]}": parts[i][name] for i in (0, 1)}
+            terms[name] = rein(torch.stack([part[name] for part in parts]))
         genre = [GENRE] * (recipe.genre_weight > 0)
         to_b, to_a = _ask(
             discriminators,
@@ -66,16 +80,10 @@ class GeneratorObjective(nn.Module):
         if recipe.variant != "base":
             terms["mixed"] = least_squares(to_a[MIXED[0]], 1) + least_squares(to_b[MIXED[1]], 1)
         if genre:
-            terms["genre"] = genre_loss(to_a[GENRE], 0) + genre_loss(to_b[GENRE], 1)
+            terms["genre"] = margin_loss(to_a[GENRE], 0, self._margin) + margin_loss(to_b[GENRE], 1, self._margin)
         if recipe.variety_weight:
             terms["variety"] = variety(to_a[FEATURES], 0) + variety(to_b[FEATURES], 1)
-        weights = {"adversarial": 1.0, "mixed": recipe.gamma}
-        loss = torch.stack(
-            [
-                term * (weights[name] if name in weights else getattr(recipe, f"{name}_weight"))
-                for name, term in terms.items()
-            ]
-        ).sum()
+        loss = torch.stack([term * self._weights[name] for name, term in terms.items()]).sum()
         return (
             loss,
             {name: term.detach() for name, term in (terms | reported).items()},

@@ -26,10 +26,12 @@ class Recipe:
     width: int = 32
     pitch_width: int = 12
     dilations: tuple[int, ...] = (1, 2, 4)
-    passes: int = 3
+    passes: int = 2
+    figures: bool = True
     discriminator_width: int = 64
     discriminator_pitch_width: int = 16
     discriminator_dilations: tuple[int, ...] = (2,)
+    deep_features: bool = True
 
     batch: int = 12
     bars: int = 2
@@ -43,14 +45,18 @@ class Recipe:
     averaging: float = 0.005
     pool: int = 0
 
-    sigma_d: float = 0.15
-    cycle_weight: float = 0.15
+    sigma_d: float = 0.02
+    logit_noise: float = 0.5
+    cycle_weight: float = 0.05
     gamma: float = 0.3
-    genre_weight: float = 1.0
+    genre_weight: float = 3.0
+    genre_margin: float = 1.5
     variety_weight: float = 1.5
     chroma_weight: float = 5.0
-    chroma_allowance: float = 0.06
-    bass_weight: float = 0.4
+    chroma_allowance: float = 0.072
+    stray_weight: float = 1.0
+    bass_weight: float = 0.15
+    bass_line_weight: float = 0.5
     melody_weight: float = 0.1
     count_weight: float = 0.5
     edit_weight: float = 0.1
@@ -95,7 +101,7 @@ class Recipe:
         return (
             Architecture("paper")
             if self.is_paper
-            else Architecture("folded", self.passes, self.width, self.pitch_width, self.dilations)
+            else Architecture("folded", self.passes, self.width, self.pitch_width, self.dilations, self.figures)
         )
 
     @property
@@ -129,19 +135,29 @@ PRESETS = {
         clip_gradients=0.0,
         averaging=0.0,
         pool=50,
+        figures=False,
+        deep_features=False,
         sigma_d=1.0,
+        logit_noise=0.0,
         cycle_weight=10.0,
         gamma=1.0,
         genre_weight=0.0,
+        genre_margin=0.0,
         variety_weight=0.0,
         chroma_weight=0.0,
+        stray_weight=0.0,
         bass_weight=0.0,
+        bass_line_weight=0.0,
         melody_weight=0.0,
         count_weight=0.0,
         edit_weight=0.0,
         stiffness_weight=0.0,
     ),
 }
+NETWORK_SETTINGS = (
+    *("preset", "width", "pitch_width", "dilations", "figures"),
+    *("discriminator_width", "discriminator_pitch_width", "discriminator_dilations", "deep_features"),
+)
 LENGTHS = {"steps": 0, "minutes": 0.0, "epochs": 0}
 
 

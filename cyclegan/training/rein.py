@@ -1,13 +1,14 @@
-"""Holds each direction's loss of harmony at an allowance, so that no pair of genres needs its weight tuned."""
+"""Holds a loss at an allowance in each direction, so that no pair of genres needs its weight tuned."""
 
 import torch
 from torch import Tensor, nn
 
-SPEED, LOOSEST, TIGHTEST = 0.005, 0.15, 4.0
+SPEED, LOOSEST, TIGHTEST = 0.005, 0.05, 8.0
+STRAY_ALLOWANCE = 0.017
 
 
 class Rein(nn.Module):
-    """A factor on each direction's chroma loss, which rises while that loss is over the allowance, and else falls."""
+    """A factor on each direction's loss, which rises while that loss is over the allowance, and else falls."""
 
     factors: Tensor
 

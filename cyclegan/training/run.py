@@ -17,9 +17,18 @@ from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import replacing, write_json
 from cyclegan.models.card import check_genre_names
 from cyclegan.training.dataset import Genre, fit_for_training, load_genre
-from cyclegan.training.recipe import Recipe, make_recipe
+from cyclegan.training.recipe import NETWORK_SETTINGS, Recipe, make_recipe
 
-FORMAT = 1
+FORMAT = 2
+# What the runs of format 1 did about the settings that they do not name.
+FORMAT_1_SETTINGS = {
+    "figures": False,
+    "deep_features": False,
+    "logit_noise": 0.0,
+    "genre_margin": 0.0,
+    "bass_line_weight": 0.0,
+    "stray_weight": 0.0,
+}
 ACTIVE = ("queued", "starting", "training")
 POLL_S = 0.25
 
@@ -40,7 +49,7 @@ class Settings:
 @dataclass(frozen=True)
 class Status:
     state: str = "new"  # one of ACTIVE, or new, stopped, finished or failed
-    phase: str = ""  # classifier or generators
+    phase: str = ""  # classifier, compiling or generators
     step: int = 0
     progress: float = 0.0
     seconds_left: float | None = None
@@ -52,6 +61,8 @@ class Status:
 
     def describe(self) -> str:
         """Where an active run stands."""
+        if self.phase == "compiling":
+            return "compiling for the GPU, up to two minutes"
         facts = ["training the classifier" if self.phase == "classifier" else f"step {self.step:,}"]
         if self.steps_per_s is not None:
             facts.append(f"{self.steps_per_s:.3g} steps/s")
@@ -95,13 +106,12 @@ class Run:
     def settings(self) -> Settings:
         try:
             values = json.loads((self.folder / "settings.json").read_bytes())
-            if (version := values["format"]) != FORMAT:
+            if (version := values["format"]) not in range(1, FORMAT + 1):
                 raise CycleganError(
-                    f"{self.folder}: the run has format {version}, and this version reads format {FORMAT}."
+                    f"{self.folder}: the run has format {version}, and this version reads 1 to {FORMAT}."
                 )
-            return Settings(
-                tuple(values["genres"]), make_recipe(values["recipe"]), values["device"], values["continues"]
-            )
+            recipe = make_recipe(FORMAT_1_SETTINGS if version == 1 else {}, values["recipe"])
+            return Settings(tuple(values["genres"]), recipe, values["device"], values["continues"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise CycleganError(f"{self.folder}: this is not a run folder, or its settings.json is damaged.") from error
 
@@ -206,11 +216,10 @@ def _check_same_networks(earlier: Run, settings: Settings) -> None:
     old, new = earlier.settings, settings
     if not earlier.checkpoint.exists():
         raise CycleganError(f"{earlier.folder}: this run has no checkpoint to start from.")
-    if (old.genres[:2], old.recipe.generator, old.recipe.discriminator) != (
-        new.genres[:2],
-        new.recipe.generator,
-        new.recipe.discriminator,
-    ):
-        raise CycleganError(
-            f"{earlier.folder}: to start from this run, use its genres in its order, its preset and its sizes."
-        )
+    if old.genres[:2] != new.genres[:2]:
+        raise CycleganError(f"{earlier.folder}: to start from this run, use its genres in its order.")
+    needed = {name: getattr(old.recipe, name) for name in NETWORK_SETTINGS}
+    if lines := [
+        f"{name} = {json.dumps(value)}" for name, value in needed.items() if value != getattr(new.recipe, name)
+    ]:
+        raise CycleganError(f"{earlier.folder}: to start from this run, the recipe needs {'; '.join(lines)}.")

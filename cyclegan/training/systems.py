@@ -45,7 +45,7 @@ class SharedDiscriminators(Discriminators):
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.network = FoldedDiscriminator(recipe.discriminator, len(HEADS))
+        self.network = FoldedDiscriminator(recipe.discriminator, len(HEADS), recipe.deep_features)
 
     def forward(self, questions: Sequence[Question]) -> list[Terms]:
         rolls, places = (torch.cat(tensors) for tensors in zip(*(batch for batch, _ in questions), strict=True))
@@ -70,7 +70,7 @@ def paper_transfer(there: Generator, back: Generator, real: Batch, recipe: Recip
 def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
     """Half of the batch is on its second pass, as it will be in use, and goes on round the cycle."""
     source, places = real
-    guide = read_guide(source, places)
+    guide = read_guide(source, places, recipe.figures)
     first, second = slice(len(source) // 2), slice(len(source) // 2, None)
     given = source
     if recipe.passes > 1:
@@ -83,13 +83,17 @@ def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Reci
             once = decode(there(source[second], places[second], guide.rows(second)), guide.rows(second))
         given = torch.cat([source[first], once])
     logits = cast(Tensor, there(given, places, guide))
-    fake = decode(logits, guide)
+    # Under noise only a firm decision pays, and the half-hearted ones are what scatters notes.
+    fake = decode(logits + recipe.logit_noise * torch.randn_like(logits), guide)
     made = fake[second]
+    rebuilt = back(made, places[second], read_guide(made, places[second], recipe.figures))
     edit, stiffness = losses.edit_losses(given, fake, logits, guide)
     return fake, {
-        "cycle": losses.rebuilding_loss(source[second], back(made, places[second], read_guide(made, places[second]))),
+        "cycle": losses.rebuilding_loss(source[second], rebuilt),
         "chroma": losses.chroma_loss(source, fake),
         "bass": losses.chroma_loss(source[..., :MIDDLE_C], fake[..., :MIDDLE_C], count_rests=False),
+        "bass_line": losses.bass_line_loss(source, fake, guide),
+        "stray": losses.stray_loss(fake, guide),
         "melody": losses.melody_loss(guide, logits),
         "count": losses.count_loss(source, fake),
         "edit": edit,

@@ -1,6 +1,7 @@
 """The networks of a run, their optimisers, and one step of each. A step does not wait for the device."""
 
 import copy
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -19,7 +20,7 @@ from cyclegan.training.dataset import Phrases
 from cyclegan.training.device import fast_precision
 from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
 from cyclegan.training.recipe import Recipe
-from cyclegan.training.rein import Rein
+from cyclegan.training.rein import STRAY_ALLOWANCE, Rein
 from cyclegan.training.systems import Terms, new_discriminators
 from cyclegan.training.team import Team
 from cyclegan.training.variety import Variety
@@ -34,6 +35,11 @@ class Trainer:
     ) -> None:
         """`compiled` defaults to CUDA only: on a CPU the compiled step is the slower one."""
         self.recipe, self.device, self.team = recipe, device, team
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+            torch.backends.cudnn.benchmark = True
+            # The only products left in full precision are the variety loss's, which need it.
+            warnings.filterwarnings("ignore", "TensorFloat32 tensor cores")
         torch.manual_seed(recipe.seed)
         self.classifier, self.generators, self.discriminators = (
             Classifier(),
@@ -47,9 +53,12 @@ class Trainer:
         self.networks = nn.ModuleDict(
             {"classifier": self.classifier, "generators": self.generators, "discriminators": self.discriminators}
         )
-        self.variety, self.rein = Variety(2 * recipe.discriminator_width), Rein(recipe.chroma_allowance)
+        self.variety = Variety((4 if recipe.deep_features else 2) * recipe.discriminator_width)
+        chroma, stray = Rein(recipe.chroma_allowance), Rein(STRAY_ALLOWANCE)
+        self.reins = {} if recipe.is_paper else {"chroma": chroma, "stray": stray}
         self.networks.update(
-            {"pools": self._pools, "variety": self.variety, "rein": self.rein}
+            {"pools": self._pools, "variety": self.variety, "rein": chroma}
+            | ({"stray_rein": stray} if recipe.stray_weight else {})
             | ({"averaged": self.averaged} if recipe.averaging else {})
         )
         self.networks.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -66,10 +75,10 @@ class Trainer:
         self._batches = [Batches(phrases, (recipe.seed, index), device, most) for index, phrases in enumerate(genres)]
         self.steps_per_epoch = max(min(map(len, self._batches[:2])) // (recipe.batch * team.size), 1)
 
-        self._compiled = device.type == "cuda" if compiled is None else compiled
+        self.compiled = device.type == "cuda" if compiled is None else compiled
         self._classify = self._shared(self.classifier)
         self._generator_objective = self._fast(
-            self._shared(GeneratorObjective(self.generators, self.discriminators, self.variety, self.rein, recipe))
+            self._shared(GeneratorObjective(self.generators, self.discriminators, self.variety, self.reins, recipe))
         )
         self._discriminator_objective = self._fast(self._shared(DiscriminatorObjective(self.discriminators, recipe)))
 
@@ -88,7 +97,7 @@ class Trainer:
         """One update of the generators, then one of the discriminators. `progress` runs from 0 to 1."""
         recipe = self.recipe
         self._seed(1, step)
-        if self._compiled:
+        if self.compiled:
             torch.compiler.cudagraph_mark_step_begin()
         rate = recipe.learning_rate * min(
             1, (1 - progress) / (1 - recipe.decay_from), 1 if recipe.is_paper else (step + 1) / WARM_UP_STEPS
@@ -104,8 +113,8 @@ class Trainer:
             [fake.clone() for fake in made],
         )
         self._descend("generators", loss, rate, recipe.clip_gradients)
-        if "chroma" in terms:
-            self.rein.observe(torch.stack([terms["chroma_from_a"], terms["chroma_from_b"]]))
+        for name, rein in self.reins.items():
+            rein.observe(torch.stack([terms[f"{name}_from_a"], terms[f"{name}_from_b"]]))
         if recipe.averaging:
             with torch.no_grad():
                 share = max(recipe.averaging, 5 / (step + 5))  # So that a short run is not mostly its untrained start.
@@ -149,4 +158,4 @@ class Trainer:
         return DistributedDataParallel(module) if self.team.size > 1 else module
 
     def _fast(self, module: nn.Module) -> Callable[..., Any]:
-        return torch.compile(module, mode="reduce-overhead", dynamic=False) if self._compiled else module
+        return torch.compile(module, mode="reduce-overhead", dynamic=False) if self.compiled else module

@@ -49,13 +49,13 @@ def test_genres_are_balanced_by_down_sampling(genres):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_extra_discriminators_gradient_reaches_the_generators(preset, genres):
-    recipe = replace(PRESETS[preset], variant="partial", batch=2, sigma_d=0.0)
+    recipe = replace(PRESETS[preset], variant="partial", batch=2, sigma_d=0.0, logit_noise=0.0)
     trainer = trainer_for(recipe, genres[:2])
     real = [trainer._take(genre, 0, 2, recipe.bars) for genre in (0, 1)]
 
     def gradients(gamma):
         loss, _, _ = GeneratorObjective(
-            trainer.generators, trainer.discriminators, trainer.variety, trainer.rein, replace(recipe, gamma=gamma)
+            trainer.generators, trainer.discriminators, trainer.variety, trainer.reins, replace(recipe, gamma=gamma)
         )(real)
         return torch.autograd.grad(loss, [next(trainer.generators.away_from(genre).parameters()) for genre in (0, 1)])
 
