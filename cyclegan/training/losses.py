@@ -27,6 +27,11 @@ def margin_loss(scores: Tensor, genre: int, margin: Tensor) -> Tensor:
     return F.softplus(margin + (1 - 2 * genre) * scores.mean(1), beta=2).mean()
 
 
+def copying_loss(source: Tensor, probabilities: Tensor) -> Tensor:
+    """Cross-entropy. From random weights, an L1 loss drives whole rows of pitches so silent that they never return."""
+    return -(1 + 1e-6 - (probabilities - source).abs()).log().mean()
+
+
 def rebuilding_loss(source: Tensor, logits: Tensor) -> Tensor:
     """The cycle loss for notes: cross-entropy of the decisions that would write the source, per cell of it."""
     counted = torch.stack([torch.ones_like(source[:, 0]), later(source[:, 0]) * (1 - source[:, 1])], 1)

@@ -54,9 +54,12 @@ class GeneratorObjective(nn.Module):
         # As tensors, so that a run with other weights finds its compiled code in the cache.
         self._weights = {
             name: torch.tensor(float(weight), device=variety.mean.device)
-            for name, weight in (named | {"adversarial": 1, "mixed": recipe.gamma}).items()
+            for name, weight in (named | {"adversarial": 1, "mixed": recipe.gamma, "copy": 0}).items()
         }
         self._margin = torch.tensor(float(recipe.genre_margin), device=variety.mean.device)
+
+    def prepare_for(self, step: int) -> None:
+        self._weights["copy"].fill_(self.recipe.cycle_weight * (step < self.recipe.copy_steps))
 
     def forward(self, real: Sequence[Batch]) -> tuple[Tensor, Terms, list[Tensor]]:
         """The loss, its unweighted terms, and the fakes; `fakes[i]` was made from `real[i]`."""
@@ -66,7 +69,7 @@ class GeneratorObjective(nn.Module):
             *(transfer(pair.away_from(i), pair.away_from(1 - i), real[i], recipe) for i in (0, 1)), strict=True
         )
         terms = {name: parts[0][name] + parts[1][name] for name in parts[0]}
-        reported = {}
+        reported: Terms = {}
         for name, rein in reins.items():
             reported |= {f"{name}_from_{PLAIN[i]}": parts[i][name] for i in (0, 1)}
             terms[name] = rein(torch.stack([part[name] for part in parts]))

@@ -22,6 +22,7 @@ class Recipe:
     minutes: float = 10.0
     epochs: int = 0
     classifier_steps: int = 1500
+    copy_steps: int = 0
 
     width: int = 32
     pitch_width: int = 12
@@ -79,6 +80,7 @@ class Recipe:
             "bars must be from 1 to 4, and 4 in the paper preset": 1 <= self.bars <= 4
             and (self.bars == 4 or not self.is_paper),
             "variety_weight must be 0 in the paper preset": not (self.is_paper and self.variety_weight),
+            "copy_steps must be 0 in the studio preset": self.is_paper or not self.copy_steps,
             "learning_rate must be above 0": self.learning_rate > 0,
             "beta2, decay_from and averaging must be below 1": max(self.beta2, self.decay_from, self.averaging) < 1,
         }
@@ -124,6 +126,7 @@ PRESETS = {
         preset="paper",
         minutes=0.0,
         epochs=30,
+        copy_steps=300,
         batch=16,
         bars=4,
         transpose=False,

@@ -22,6 +22,7 @@ from cyclegan.training.recipe import NETWORK_SETTINGS, Recipe, make_recipe
 FORMAT = 2
 # What the runs of format 1 did about the settings that they do not name.
 FORMAT_1_SETTINGS = {
+    "copy_steps": 0,
     "figures": False,
     "deep_features": False,
     "logit_noise": 0.0,

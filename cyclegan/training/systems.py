@@ -64,7 +64,7 @@ def new_discriminators(recipe: Recipe) -> Discriminators:
 
 def paper_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
     fake = there(real.roll)
-    return fake, {"cycle": (back(fake) - real.roll).abs().mean()}
+    return fake, {"cycle": (back(fake) - real.roll).abs().mean(), "copy": losses.copying_loss(real.roll, fake)}
 
 
 def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:

@@ -77,9 +77,8 @@ class Trainer:
 
         self.compiled = device.type == "cuda" if compiled is None else compiled
         self._classify = self._shared(self.classifier)
-        self._generator_objective = self._fast(
-            self._shared(GeneratorObjective(self.generators, self.discriminators, self.variety, self.reins, recipe))
-        )
+        objective = GeneratorObjective(self.generators, self.discriminators, self.variety, self.reins, recipe)
+        self._prepare_for, self._generator_objective = objective.prepare_for, self._fast(self._shared(objective))
         self._discriminator_objective = self._fast(self._shared(DiscriminatorObjective(self.discriminators, recipe)))
 
     def classifier_step(self, step: int, steps: int) -> Terms:
@@ -97,6 +96,7 @@ class Trainer:
         """One update of the generators, then one of the discriminators. `progress` runs from 0 to 1."""
         recipe = self.recipe
         self._seed(1, step)
+        self._prepare_for(step)
         if self.compiled:
             torch.compiler.cudagraph_mark_step_begin()
         rate = recipe.learning_rate * min(

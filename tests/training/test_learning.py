@@ -31,8 +31,10 @@ def test_paper_preset_has_the_papers_settings(genres):
     paper = PRESETS["paper"]
     assert (paper.cycle_weight, paper.gamma, paper.batch, paper.epochs, paper.bars) == (10, 1, 16, 30, 4)
     trainer = trainer_for(replace(paper, batch=2), genres[:2])
-    terms = trainer.step(0, 0)
-    assert float(terms["generators"]) == pytest.approx(float(terms["adversarial"] + 10 * terms["cycle"]), rel=1e-3)
+    for step, copying in ((paper.copy_steps - 1, 10), (paper.copy_steps, 0)):
+        terms = trainer.step(step, 0)
+        expected = terms["adversarial"] + 10 * terms["cycle"] + copying * terms["copy"]
+        assert float(terms["generators"]) == pytest.approx(float(expected), rel=1e-3)
     for name in ("generators", "discriminators"):
         group = trainer.optimisers[name].param_groups[0]
         assert (group["lr"], group["betas"]) == (2e-4, (0.5, 0.999))
