@@ -31,6 +31,7 @@ def marks(phrases: Roll) -> dict[str, float]:
         "Onsets on eighths": (by_sixteenth[0] + by_sixteenth[2]) / by_sixteenth.sum(),
         "Beats with 5+ pitch classes": (classes[classes > 0] >= 5).mean(),
         "Beats where the bass moves": (lowest[:, 1:] != lowest[:, :-1])[both].mean(),
+        "Half bars with a bass": sounding.reshape(-1, 8, PITCHES)[:, :2, :MIDDLE_C].any((1, 2)).mean(),
         "Notes struck alone or in twos": onsets.sum(2)[onsets.sum(2) <= 2].sum() / onsets.sum(),
         "Steps without a rest": sounding.any(2).mean(),
     }

@@ -3,7 +3,7 @@
     python -m cyclegan corpus
     python -m checkpoints.recipes.build jazz-classic classic-pop jazz-pop beats
 
-A pair's three variants continue one first run, for the same number of steps each, and share its classifier.
+A pair's three variants are separate runs of one recipe and seed, and share one classifier. The recipes want a GPU.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from cyclegan.training.corpus import TERMS, corpus_songs
 RECIPES = Path(__file__).parent
 BOX = RECIPES.parent
 BEAT_STEPS = 6000
+SHIPPED_PASSES = 3  # One more than in training: on validation songs it sways both judges and keeps the content.
 
 
 def train(run: Path, pair: str, *flags: str) -> None:
@@ -31,15 +32,22 @@ def train(run: Path, pair: str, *flags: str) -> None:
         raise SystemExit(1)
 
 
+def ship(run: Path, pair: str) -> None:
+    card = open_model(run).card
+    card = replace(
+        card, classifier=f"classifier-{pair}", architecture=replace(card.architecture, passes=SHIPPED_PASSES)
+    )
+    shutil.copy(run / "model.safetensors", BOX / f"{run.name}.safetensors")
+    write_json(BOX / f"{run.name}.json", card.as_json())
+
+
 def build_pair(pair: str, runs: Path) -> None:
-    train(first := runs / f"{pair}-start", pair)
-    for suffix in (".json", ".safetensors"):
-        shutil.copy(first / f"classifier{suffix}", BOX / f"classifier-{pair}{suffix}")
-    for variant in reversed(VARIANTS):
+    for variant in VARIANTS:
         extra = [f"--extra={genre}" for genre in GENRES if variant == "full" and genre not in pair]
-        train(run := runs / f"{pair}-{variant}", pair, f"--init={first}", f"--variant={variant}", "--seed=1", *extra)
-        shutil.copy(run / "model.safetensors", BOX / f"{run.name}.safetensors")
-        write_json(BOX / f"{run.name}.json", replace(open_model(run).card, classifier=f"classifier-{pair}").as_json())
+        train(run := runs / f"{pair}-{variant}", pair, f"--variant={variant}", *extra)
+        ship(run, pair)
+    for suffix in (".json", ".safetensors"):
+        shutil.copy(run / f"classifier{suffix}", BOX / f"classifier-{pair}{suffix}")
 
 
 def beats_card() -> dict[str, object]:

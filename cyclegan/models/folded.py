@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from cyclegan.models.card import Architecture
 from cyclegan.models.cues import FIGURE_CUES, NOTE_CUES_START, figure_cues, note_cues
 from cyclegan.models.generator import Generator
-from cyclegan.models.guide import Guide, decode, read_guide
+from cyclegan.models.guide import Guide, decode, read_guide, with_bass
+from cyclegan.models.precision import fast_precision
 from cyclegan.music.grid import STEPS_PER_BAR
 
 OCTAVES = 7
@@ -23,6 +24,7 @@ STEPS_AT_ONCE = 512  # Keeps the features in the CPU's cache, and memory flat fo
 FIRST_PASS_STRENGTH = 0.7
 # In logits: how sure an edit must be, per logarithm of a pass's share; and the push off the source at strength 2.
 CAUTION, BOLDNESS = 0.35, 0.06
+FIRMNESS = 5  # The logits of a generator with figures are so much further from the threshold.
 FAINTEST_FEATURE = 0.02
 
 
@@ -117,14 +119,16 @@ class FoldedGenerator(Generator):
 
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
         guide = read_guide(roll, places, self.figures, protect)
-        push = BOLDNESS * max(strength - 1, 0) * (1 - 2 * strikes_and_holds(roll))
+        source, firmness = roll, FIRMNESS if self.figures else 1
+        push = firmness * BOLDNESS * max(strength - 1, 0) * (1 - 2 * strikes_and_holds(roll))
         push[:, 0] *= (places % 2 == 0)[..., None]  # Pushed on to sixteenths, notes would creep off the beat.
         for share in self._pass_shares(strength):
-            logits = self._in_stretches(roll, places, guide)
+            with fast_precision(roll.device):
+                logits = self._in_stretches(roll, places, guide)
             if share < 1:  # The surest edits come first.
-                logits += CAUTION * math.log(share) * (1 - 2 * strikes_and_holds(roll))
+                logits += firmness * CAUTION * math.log(share) * (1 - 2 * strikes_and_holds(roll))
             roll = decode(logits + push, guide)
-        return roll
+        return with_bass(roll, source, places, logits[:, 0]) if self.figures else roll
 
     def _pass_shares(self, strength: float) -> list[float]:
         """How much of each pass is made: above strength 1 there are more."""

@@ -129,6 +129,22 @@ def decode(logits: Tensor, guide: Guide) -> Tensor:
     return roll + (expected - expected.detach())
 
 
+def with_bass(roll: Tensor, source: Tensor, places: Tensor, strikes: Tensor) -> Tensor:
+    """Gives the bass back to each half bar that has lost it, in the octave whose `strikes` logit is highest."""
+
+    def low(cells: Tensor) -> Tensor:
+        return torch.unflatten(cells[..., :MIDDLE_C], 2, (-1, 12))
+
+    starts, bass = places[..., None] % 8 == 0, low(voices(source[:, 0]) == 1)
+    lost = bass.any(2) * starts * (1 - near(low(roll[:, 0]).amax(2)))
+    liking = low(strikes).masked_fill(bass.cumsum(2) == 0, -torch.inf)
+    onsets = (lost[:, :, None] * (liking == liking.amax(2, keepdim=True))).flatten(2)
+    # It lasts as the source's note does, up to the end of the half bar.
+    holds = ((bass * low(source[:, 0] - source[:, 1])).amax(2) * ~starts).repeat(1, 1, MIDDLE_C // 12)
+    restored = sustain(onsets, holds * (1 - roll[:, 0, :, :MIDDLE_C]))
+    return roll + F.pad(torch.stack([restored, onsets], 1), (0, PITCHES - MIDDLE_C))
+
+
 def _apply_rules(decisions: Tensor, guide: Guide) -> tuple[Tensor, Tensor, Tensor]:
     """Onsets, holds, and the holds that were forced."""
     onsets, holds = decisions.unbind(1)

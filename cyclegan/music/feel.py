@@ -68,14 +68,15 @@ def _swung(song: Song, original: Song, grid: Grid) -> Floats:
 
     beat, place = _beat_and_place(original.notes["start"], grid)
     count = len(point)
-    has_run = _any_in_beat(beat, (place > 0.18) & (place < 0.3), count) & _has_two_offbeats(song, original, grid)
+    has_two_offbeats = _has_two_offbeats(song, original, grid)
+    has_run = _any_in_beat(beat, (place > 0.18) & (place < 0.3), count) & has_two_offbeats
     window = np.ones(GROOVE_BEATS)
     runs, struck = (
         np.convolve(marks, window)[GROOVE_BEATS // 2 :][:count]
         for marks in (has_run, _any_in_beat(beat, place >= 0, count))
     )
     # Where sixteenths carry the groove it is they that swing, as in double time.
-    targets = np.where(_has_two_offbeats(song, original, grid)[:, None], with_pickup, eighths)
+    targets = np.where(has_two_offbeats[:, None], with_pickup, eighths)
     return np.where((runs > SIXTEENTH_GROOVE_SHARE * struck)[:, None], sixteenths, targets)
 
 

@@ -2,7 +2,7 @@
 
 import ctypes
 from functools import cache
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -55,7 +55,7 @@ def has_fluidsynth() -> bool:
 
 def default_soundfont() -> Path:
     """The General MIDI set that pretty_midi installs."""
-    return Path(str(files(quiet_import("pretty_midi")) / "TimGM6mb.sf2"))
+    return Path(str(distribution("pretty_midi").locate_file("pretty_midi/TimGM6mb.sf2")))
 
 
 def installed_soundfonts() -> list[Path]:

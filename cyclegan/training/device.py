@@ -1,4 +1,4 @@
-"""Where training runs, and in what precision."""
+"""Where training runs."""
 
 import os
 
@@ -27,15 +27,6 @@ def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{torch.cuda.get_device_name(device)} (CUDA)"
     return "Apple GPU (MPS)" if device.type == "mps" else f"CPU (threads: {torch.get_num_threads()})"
-
-
-def fast_precision(device: torch.device) -> torch.autocast:
-    """bf16 where the hardware has it; emulated, it is slower than fp32."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type if native else "cpu", torch.bfloat16, enabled=native)
 
 
 def peak_memory_gb(device: torch.device) -> float | None:

@@ -60,12 +60,15 @@ def train(run: Run, device: str, team: Team, on_status: Callable[[Status], None]
         raise
 
 
+def _stop_signal_numbers() -> tuple[signal.Signals, ...]:
+    return (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+
+
 @contextmanager
 def _stop_signals() -> Iterator[threading.Event]:
     """Ctrl-C and a polite kill end the step in hand first."""
     interrupted = threading.Event()
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
+    previous = {number: signal.signal(number, lambda *_: interrupted.set()) for number in _stop_signal_numbers()}
     try:
         yield interrupted
     finally:
@@ -128,7 +131,9 @@ class _Loop:
         elif self.must_compile:
             self._publish()
             terms, self.must_compile = trainer.step(progress.step, fraction), False
-            self.clock = self.reported_at = time.monotonic()  # Compiling uses up none of the run's minutes.
+            self.clock = self.reported_at = self.saved_at = time.monotonic()  # It uses up none of the run's minutes.
+            for number in _stop_signal_numbers():  # The compiler's native libraries may have put in their own.
+                signal.signal(number, signal.getsignal(number))
         else:
             terms = trainer.step(progress.step, fraction)
         for name, term in terms.items():

@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from cyclegan.models.classifier import Classifier
+from cyclegan.models.precision import fast_precision
 from cyclegan.models.store import new_generators
 from cyclegan.music.grid import STEPS_PER_BAR
 from cyclegan.music.roll import PITCHES
 from cyclegan.training.batches import Batch, Batches, Pool
 from cyclegan.training.dataset import Phrases
-from cyclegan.training.device import fast_precision
 from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
 from cyclegan.training.recipe import Recipe
 from cyclegan.training.rein import STRAY_ALLOWANCE, Rein

@@ -11,11 +11,11 @@ from cyclegan.evaluation.scores import Cycle, Scores, classifier_accuracy, run_c
 from cyclegan.files import write_bytes
 from cyclegan.models.card import Card
 from cyclegan.models.catalogue import MODEL_STEM
+from cyclegan.models.precision import fast_precision
 from cyclegan.models.store import save_network
 from cyclegan.music.midi import write_midi
 from cyclegan.music.roll import ONSET, PITCHES, roll_song
 from cyclegan.training.dataset import Genre
-from cyclegan.training.device import fast_precision
 from cyclegan.training.run import Run
 from cyclegan.training.trainer import Trainer
 
