@@ -16,6 +16,7 @@ from .desks import Desks
 from .scratch import scratch_space
 
 MOST_UPLOAD = {True: "1gb", False: "200mb"}  # by whether users are trusted with zips of songs
+DOWNLOAD_CHUNK_BYTES = 2**20  # Each costs a trip through a thread and every middleware, and a WAV file is tens of them.
 HEAD = "".join(f'<script type="module" src="page/{name}.js"></script>' for name in ("player", "tracks", "folders"))
 
 
@@ -28,10 +29,12 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
         import gradio as gr
         from starlette.middleware import Middleware
         from starlette.middleware.trustedhost import TrustedHostMiddleware
+        from starlette.responses import FileResponse
 
         from .page import build_page
         from .routes import player_routes
 
+        FileResponse.chunk_size = DOWNLOAD_CHUNK_BYTES
         desks, access = Desks(), Access(is_loopback(host) or login is not None)
         # A web site that points its own name at this machine must not get at the training tab.
         guards = (
