@@ -31,7 +31,9 @@ EXAMPLES = {
 }
 # From the table of variants in docs/results.md.
 VARIANT_LINES = (
-    "**Base** sways the classifier most.\n**Partial** changes the fewest notes.\n**Full** comes closest to real jazz."
+    "**Base** is strongest from jazz to classic.\n"
+    "**Partial** comes closest to real music.\n"
+    "**Full** sways the judges most."
 )
 BANDS = [("Song's own", "original"), ("Solo piano", "piano"), ("Ensemble", "ensemble")]
 

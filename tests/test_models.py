@@ -13,11 +13,13 @@ from cyclegan.files import bundled
 from cyclegan.models import folded
 from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
 from cyclegan.models.classifier import Classifier
+from cyclegan.models.generator import to_cells, to_channels
+from cyclegan.models.guide import with_bass
 from cyclegan.models.paper import PaperDiscriminator, PaperGenerator
 from cyclegan.models.store import load_generators, new_generators
 from cyclegan.music.grid import written_grid
 from cyclegan.music.midi import read_file, read_midi
-from cyclegan.music.roll import cut_phrases, song_roll
+from cyclegan.music.roll import MIDDLE_C, cut_phrases, song_roll
 from cyclegan.training.recipe import Recipe
 from tests.songs import POP, made_up_song
 
@@ -139,3 +141,26 @@ def test_a_damaged_model_is_refused(member, damage, cause, exported, tmp_path, m
     with pytest.raises(CycleganError, match=cause):
         import_model(tmp_path / "bad.zip")
     assert user_models() == []
+
+
+def test_a_half_bar_that_lost_its_bass_gets_it_back_in_the_likeliest_octave():
+    source = torch.zeros(1, 16, 84, dtype=torch.uint8)
+    source[0, :, 5], source[0, :, 48] = 1, 1
+    result = source.clone()
+    result[0, 6:, 5] = 0
+    strikes = torch.zeros(1, 16, 84)
+    strikes[..., 17] = 1
+    mended = to_cells(with_bass(to_channels(result), to_channels(source), torch.arange(16)[None], strikes))
+    assert mended[0, :, 17].tolist() == [0] * 8 + [2] + [1] * 7
+    mended[0, :, 17] = 0
+    assert torch.equal(mended, to_cells(to_channels(result)))
+
+
+@pytest.mark.parametrize("target", ["jazz", "classic"])
+def test_the_shipped_models_leave_no_half_bar_without_its_bass(target):
+    model, (roll, places) = shipped_model("pop", target, "full"), roll_of(read_file(POP))
+    result = load_generators(model).away_from(model.genre_index("pop")).transfer(roll, places)
+    before, after = ((cells > 0)[..., :MIDDLE_C].reshape(-1, MIDDLE_C // 12, 12) for cells in (roll, result))
+    starts = [step for step in range(8, len(before) - 1, 8) if before[step].any()]
+    assert len(starts) > 20
+    assert all(after[step - 1 : step + 2, :, before[step].argmax() % 12].any() for step in starts)

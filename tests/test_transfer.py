@@ -193,9 +193,16 @@ def test_no_new_note_is_played_as_a_sound_effect():
     programs = [
         (BAR * bar + at, mido.Message("program_change", program=p)) for bar in range(8) for at, p in ((0, 0), (10, 127))
     ]
-    result = transfer(midi_bytes([*programs, *played(chords)]), "pop", source="classic", strength=2, plain=True)
+    result = transfer(midi_bytes([*programs, *played(chords)]), "pop", source="jazz", strength=2, plain=True)
     assert {note.start % BAR for note in notes(result.midi)} == {0}
-    assert transfer(midi_bytes(played(chords)), "pop", source="classic", strength=2).counts["added"] > 8
+    assert transfer(midi_bytes(played(chords)), "pop", source="jazz", strength=2).counts["added"] > 8
+
+
+@pytest.mark.parametrize("strength", [1, 2])
+def test_notes_of_the_tune_never_meet_on_one_step(strength):
+    tune = on_channel(transfer(POP, "jazz", strength=strength, plain=True).midi, 0)
+    assert [note.pitch for note in tune] == [note.pitch for note in on_channel(POP, 0)]
+    assert len({note.start for note in tune}) == len(tune)
 
 
 def test_waltz_keeps_its_bars():

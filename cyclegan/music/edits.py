@@ -149,6 +149,7 @@ def _follow(
     start, end, _ = note_cells(notes, grid)
     new_start = new.start[successor].clip(allowed.first_step, allowed.end_step - 1)
     new_start = np.where(ticks[new_start] == ticks[new_start - 1], start, new_start)  # The song has no such step.
+    new_start = np.where(_crowds_the_tune(start, new_start, protected), start, new_start)
     # A note held under later strikes of its pitch lasts until the new roll falls silent or adds a strike.
     continues = np.append((new.column[1:] == new.column[:-1]) & (new.start[1:] == new.end[:-1]) & ~is_added[1:], False)
     run_ends = np.flatnonzero(~continues)
@@ -164,6 +165,12 @@ def _follow(
     shortest = np.minimum(notes["end"] - notes["start"], np.ceil(np.diff(grid.step_ticks)[new_start] * 0.6))
     unchanged = (new_start == start) & (new_end == end)
     return retimed(notes, start_tick, np.where(unchanged, notes["end"], np.maximum(end_tick, start_tick + shortest)))
+
+
+def _crowds_the_tune(start: Ints, new_start: Ints, protected: Mask) -> Mask:
+    """Moves that would make two notes of the tune one chord. Where two meet halfway, the earlier has its way."""
+    meets_a_late_one = (new_start < start) & np.isin(new_start, new_start[protected & (new_start > start)])
+    return np.asarray(protected & (np.isin(new_start, start[protected]) | meets_a_late_one))
 
 
 def _new_notes(
