@@ -66,6 +66,11 @@ def test_stretches_leave_no_seams(monkeypatch):
     assert (generator.transfer(roll, places) != whole).sum() <= 2 < (whole != roll).sum()  # Rounding may flip a cell.
 
 
+def test_strength_zero_returns_the_roll():
+    generator, (roll, places) = load_generators(shipped_model("pop", "jazz", "full")).b_to_a, roll_of(read_file(POP))
+    assert np.array_equal(generator.transfer(roll, places, strength=0), roll)
+
+
 def test_nine_different_models_fit_the_box():
     models = shipped_models()
     assert len({(frozenset(model.card.genres), model.card.variant) for model in models}) == 9
@@ -163,4 +168,6 @@ def test_the_shipped_models_leave_no_half_bar_without_its_bass(target):
     before, after = ((cells > 0)[..., :MIDDLE_C].reshape(-1, MIDDLE_C // 12, 12) for cells in (roll, result))
     starts = [step for step in range(8, len(before) - 1, 8) if before[step].any()]
     assert len(starts) > 20
-    assert all(after[step - 1 : step + 2, :, before[step].argmax() % 12].any() for step in starts)
+    for step in starts:
+        octave, pitch_class = divmod(before[step].argmax(), 12)
+        assert after[step : step + 2, : octave + 2, pitch_class].any()

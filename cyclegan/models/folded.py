@@ -118,6 +118,8 @@ class FoldedGenerator(Generator):
         return torch.lerp(add, keep, strikes_and_holds(roll)) + torch.sum(cued, 2).flatten(3)
 
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
+        if not strength:
+            return roll
         guide = read_guide(roll, places, self.figures, protect)
         source, firmness = roll, FIRMNESS if self.figures else 1
         push = firmness * BOLDNESS * max(strength - 1, 0) * (1 - 2 * strikes_and_holds(roll))

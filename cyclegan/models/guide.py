@@ -130,14 +130,17 @@ def decode(logits: Tensor, guide: Guide) -> Tensor:
 
 
 def with_bass(roll: Tensor, source: Tensor, places: Tensor, strikes: Tensor) -> Tensor:
-    """Gives the bass back to each half bar that has lost it, in the octave whose `strikes` logit is highest."""
+    """Gives the bass back to each half bar that has lost it, there or an octave up, as the `strikes` logits prefer."""
 
     def low(cells: Tensor) -> Tensor:
         return torch.unflatten(cells[..., :MIDDLE_C], 2, (-1, 12))
 
     starts, bass = places[..., None] % 8 == 0, low(voices(source[:, 0]) == 1)
-    lost = bass.any(2) * starts * (1 - near(low(roll[:, 0]).amax(2)))
-    liking = low(strikes).masked_fill(bass.cumsum(2) == 0, -torch.inf)
+    choices = bass | F.pad(bass, (0, 0, 1, -1))  # More than an octave up, it is a bass no longer.
+    found = (low(roll[:, 0]) * (choices | F.pad(bass, (0, 0, -1, 1)))).amax(2)
+    late = (low(later(roll[:, 1], -1)) * choices).amax(2)
+    lost = bass.any(2) * starts * (1 - found) * (1 - late)
+    liking = low(strikes).masked_fill(~choices, -torch.inf)
     onsets = (lost[:, :, None] * (liking == liking.amax(2, keepdim=True))).flatten(2)
     # It lasts as the source's note does, up to the end of the half bar.
     holds = ((bass * low(source[:, 0] - source[:, 1])).amax(2) * ~starts).repeat(1, 1, MIDDLE_C // 12)
