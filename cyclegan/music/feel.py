@@ -107,7 +107,8 @@ def _has_two_offbeats(song: Song, original: Song, grid: Grid) -> Mask:
     voice = notes["part"].astype(np.int64) * 128 + notes["pitch"] * drum
     inside = (place > EARLY) & (place < LATE)
     order = np.lexsort((written[inside], voice[inside], beat[inside]))
-    beat, voice, written, place = (values[inside][order] for values in (beat, voice, written, place))
+    rows = np.flatnonzero(inside)[order]
+    beat, voice, written, place = beat[rows], voice[rows], written[rows], place[rows]
     # Notes that the model has brought together are one chord now.
     twice = (
         (np.diff(beat) == 0) & (np.diff(voice) == 0) & (np.minimum(np.diff(written), np.diff(place)) > DISTINCT_BEATS)

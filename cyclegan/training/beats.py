@@ -8,10 +8,10 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 
 from cyclegan.models.beat_network import BeatNetwork
+from cyclegan.models.precision import fast_precision
 from cyclegan.music.accents import FRAMES_PER_S, accents
 from cyclegan.music.grid import Grid
 from cyclegan.music.song import Floats, Song
-from cyclegan.training.device import fast_precision
 
 CLIP_FRAMES, BATCH, LEARNING_RATE = 800, 8, 3e-3
 WALTZ_SHARE, DRUMLESS_SHARE = 0.15, 0.3

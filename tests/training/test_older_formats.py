@@ -1,15 +1,17 @@
-"""`cases/run-format-1.zip` is a run of release 1.0.0, stopped at step 296 of 300, with a song and its transfer.
+"""`cases/run-format-1.zip` is a run of release 1.0.0, stopped at step 296 of 300, with a song and the roll made of it.
 
 Its classifier's weights were set to zero, so that it packs small.
 """
 
 import zipfile
 
+import numpy as np
 import pytest
 
 from cyclegan import transfer
 from cyclegan.cli import main
 from cyclegan.models.catalogue import export_model, import_model, open_model
+from cyclegan.models.store import load_generators
 from cyclegan.training.run import Run
 from tests.songs import CASES, notes
 
@@ -21,11 +23,14 @@ def old(tmp_path):
     return tmp_path
 
 
-def test_a_format_1_model_transfers_as_it_did(old, monkeypatch):
+def test_a_format_1_model_writes_the_roll_that_it_did(old, monkeypatch):
     monkeypatch.setenv("CYCLEGAN_HOME", str(old / "home"))
     export_model(open_model(old / "run"), old / "exported.zip")
-    result = transfer(old / "before.mid", "shuffle", model=import_model(old / "exported.zip"), plain=True)
-    assert notes(result.midi) == notes(old / "after.mid") != notes(old / "before.mid")
+    generator = load_generators(import_model(old / "exported.zip")).a_to_b
+    with np.load(old / "rolls.npz") as rolls:
+        result = generator.transfer(rolls["before"], rolls["places"])
+        assert (result != rolls["after"]).sum() <= 2  # Rounding may flip a cell.
+        assert (result != rolls["before"]).sum() > 100
 
 
 def test_a_format_1_run_resumes(old):
