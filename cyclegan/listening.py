@@ -1,4 +1,4 @@
-"""What the shipped networks hear in a song: its grid and its genre. Torch is imported on first use."""
+"""What the shipped networks hear in a song: its grid and its genre."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, shipped_model
+from cyclegan.models.store import load_beat_network, load_classifier
 from cyclegan.music.find_grid import find_grid
 from cyclegan.music.grid import Grid, adjusted
 from cyclegan.music.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, song_roll
@@ -30,8 +31,6 @@ class Verdict:
 
 
 def _listen(song: Song) -> Floats:
-    from cyclegan.models.store import load_beat_network
-
     return load_beat_network().listen(song)
 
 
@@ -47,8 +46,6 @@ def corrected_grid(song: Song, downbeat_shift: float, tempo_factor: float) -> Gr
 
 @lru_cache(4 * SONGS_REMEMBERED)
 def verdict(song: Song, grid: Grid, model: Model) -> Verdict:
-    from cyclegan.models.store import load_classifier
-
     phrases, judged = _phrases_to_judge(song, grid)
     by_phrase = np.full((len(phrases), 2), np.nan)
     if judged.any():

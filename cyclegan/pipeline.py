@@ -10,6 +10,7 @@ import numpy as np
 from cyclegan.errors import CycleganError
 from cyclegan.listening import SONGS_REMEMBERED, corrected_grid, genre_probabilities
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, open_model, shipped_model
+from cyclegan.models.store import load_generator
 from cyclegan.music.band import ENSEMBLES, SOLO_PIANO, Ensemble, apply_band
 from cyclegan.music.convert import SongLike, load_song
 from cyclegan.music.edits import Permissions, apply_edits
@@ -130,12 +131,8 @@ def _muted(song: Song, grid: Grid, parts: frozenset[int], beats: range) -> Song:
 
 @lru_cache(2 * SONGS_REMEMBERED)
 def _generated(song: Song, grid: Grid, model: Model, target: int, strength: float, protect: bool) -> tuple[Roll, Roll]:
-    from cyclegan.models.store import load_generators
-
     before = song_roll(song, grid)
-    return before, load_generators(model).away_from(1 - target).transfer(
-        before[None], grid.places[None], strength, protect
-    )[0]
+    return before, load_generator(model, 1 - target).transfer(before[None], grid.places[None], strength, protect)[0]
 
 
 def _edit(song: Song, grid: Grid, model: Model, target: int, steering: Steering, melody: int | str) -> Song:

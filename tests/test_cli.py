@@ -122,9 +122,17 @@ def test_models_lists_nine_in_both_directions_with_scores(capsys):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--help"], ["train", "--help"], ["transfer", CASES / "truncated.mid", "--to", "jazz", "-o", "x.mid"]]
+    "arguments",
+    [
+        ["--help"],
+        ["train", "--help"],
+        ["transfer", CASES / "truncated.mid", "--to", "jazz", "-o", "x.mid"],
+        ["transfer", POP, "--to", "jazz", "--audio", "-o", "x.mid"],
+        ["inspect", POP],
+    ],
 )
-def test_help_and_refusals_import_neither_torch_nor_gradio(arguments):
+def test_help_refusals_and_transfers_import_neither_torch_nor_gradio(arguments, tmp_path):
+    arguments = [tmp_path / word if word == "x.mid" else word for word in arguments]
     done = command(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported

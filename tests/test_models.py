@@ -4,6 +4,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import safetensors.numpy
 import torch
 
 from cyclegan import CycleganError, transfer
@@ -12,16 +13,18 @@ from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer
 from cyclegan.files import bundled
 from cyclegan.models import folded
 from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
-from cyclegan.models.classifier import Classifier
 from cyclegan.models.generator import to_cells, to_channels
-from cyclegan.models.guide import with_bass
+from cyclegan.models.guide import read_guide, with_bass
 from cyclegan.models.paper import PaperDiscriminator, PaperGenerator
-from cyclegan.models.store import load_generators, new_generators
+from cyclegan.models.store import load_generator
 from cyclegan.music.grid import written_grid
 from cyclegan.music.midi import read_file, read_midi
 from cyclegan.music.roll import MIDDLE_C, cut_phrases, song_roll
+from cyclegan.training.networks import TrainableClassifier, TrainableGenerator
 from cyclegan.training.recipe import Recipe
 from tests.songs import POP, made_up_song
+
+SIZES = shipped_model("jazz", "pop", "base").card.as_json()["architecture"]
 
 
 def roll_of(song):
@@ -37,7 +40,7 @@ def roll_of(song):
             PaperGenerator,
             [(64, 64, 84), (128, 32, 42), *[(256, 16, 21)] * 11, (128, 32, 42), (64, 64, 84), (1, 64, 84)],
         ),
-        (Classifier, [(64, 64, 7), (128, 16, 7), (256, 8, 7), (512, 1, 7), (2, 1, 1)]),
+        (TrainableClassifier, [(64, 64, 7), (128, 16, 7), (256, 8, 7), (512, 1, 7), (2, 1, 1)]),
     ],
 )
 def test_each_layer_has_the_shape_of_the_papers_table(network, shapes):
@@ -55,19 +58,19 @@ def test_paper_generator_has_its_published_size():
 def test_folded_generator_starts_near_the_identity():
     torch.manual_seed(0)
     roll, places = roll_of(read_file(POP))
-    untrained = [new_generators(Recipe().generator).a_to_b for _ in range(6)]
+    untrained = [TrainableGenerator(Recipe().generator) for _ in range(6)]
     assert np.mean([note_agreement(generator.transfer(roll, places), roll) for generator in untrained]) > 0.9
 
 
 def test_stretches_leave_no_seams(monkeypatch):
-    generator, (roll, places) = load_generators(shipped_model("pop", "jazz", "full")).b_to_a, roll_of(read_file(POP))
+    generator, (roll, places) = load_generator(shipped_model("pop", "jazz", "full"), 1), roll_of(read_file(POP))
     whole = generator.transfer(roll, places)
     monkeypatch.setattr(folded, "STEPS_AT_ONCE", 40)
     assert (generator.transfer(roll, places) != whole).sum() <= 2 < (whole != roll).sum()  # Rounding may flip a cell.
 
 
 def test_strength_zero_returns_the_roll():
-    generator, (roll, places) = load_generators(shipped_model("pop", "jazz", "full")).b_to_a, roll_of(read_file(POP))
+    generator, (roll, places) = load_generator(shipped_model("pop", "jazz", "full"), 1), roll_of(read_file(POP))
     assert np.array_equal(generator.transfer(roll, places, strength=0), roll)
 
 
@@ -115,6 +118,10 @@ def test_export_and_import_give_the_same_transfer(exported, tmp_path, monkeypatc
     )
 
 
+def with_weights(change):
+    return lambda data: safetensors.numpy.save(change(safetensors.numpy.load(data)))
+
+
 def with_card(**changes):
     return lambda data: json.dumps(json.loads(data) | changes).encode()
 
@@ -125,6 +132,12 @@ def with_card(**changes):
         ("model.safetensors", lambda data: data[:1000], "weights are damaged"),
         ("model.safetensors", lambda data: data[:-64] + b"\xff" * 64, "not numbers"),
         ("model.safetensors", lambda data: pickle.dumps({"weights": 1}), "weights are damaged"),
+        ("model.safetensors", with_weights(lambda held: held | {"b_to_a.bar_pattern": np.ones(3)}), "do not match"),
+        ("model.safetensors", with_weights(lambda held: dict(sorted(held.items())[:-1])), "do not match"),
+        ("classifier-jazz-pop.safetensors", with_weights(lambda held: dict(sorted(held.items())[1:])), "do not match"),
+        ("model.json", with_card(architecture=SIZES | {"width": 40}), "do not match"),
+        ("model.json", with_card(architecture=SIZES | {"dilations": [1, 2]}), "do not match"),
+        ("model.json", with_card(architecture=SIZES | {"figures": False}), "do not match"),
         ("model.json", lambda data: b"[]", "not a model card"),
         ("model.json", lambda data: b" " * 2_000_000, "larger than 1 MB"),
         ("model.json", with_card(format=3), "has format 3"),
@@ -149,22 +162,23 @@ def test_a_damaged_model_is_refused(member, damage, cause, exported, tmp_path, m
 
 
 def test_a_half_bar_that_lost_its_bass_gets_it_back_in_the_likeliest_octave():
-    source = torch.zeros(1, 16, 84, dtype=torch.uint8)
+    source = np.zeros((1, 16, 84), np.uint8)
     source[0, :, 5], source[0, :, 48] = 1, 1
-    result = source.clone()
+    result = source.copy()
     result[0, 6:, 5] = 0
-    strikes = torch.zeros(1, 16, 84)
+    strikes = np.zeros((1, 16, 84))
     strikes[..., 17] = 1
-    mended = to_cells(with_bass(to_channels(result), to_channels(source), torch.arange(16)[None], strikes))
+    source, places = to_channels(source), np.arange(16)[None]
+    mended = to_cells(with_bass(to_channels(result), source, read_guide(source, places, True), places, strikes))
     assert mended[0, :, 17].tolist() == [0] * 8 + [2] + [1] * 7
     mended[0, :, 17] = 0
-    assert torch.equal(mended, to_cells(to_channels(result)))
+    assert np.array_equal(mended, to_cells(to_channels(result)))
 
 
 @pytest.mark.parametrize("target", ["jazz", "classic"])
 def test_the_shipped_models_leave_no_half_bar_without_its_bass(target):
     model, (roll, places) = shipped_model("pop", target, "full"), roll_of(read_file(POP))
-    result = load_generators(model).away_from(model.genre_index("pop")).transfer(roll, places)
+    result = load_generator(model, model.genre_index("pop")).transfer(roll, places)
     before, after = ((cells > 0)[..., :MIDDLE_C].reshape(-1, MIDDLE_C // 12, 12) for cells in (roll, result))
     starts = [step for step in range(8, len(before) - 1, 8) if before[step].any()]
     assert len(starts) > 20

@@ -15,10 +15,10 @@ from cyclegan.cli import main as command
 from cyclegan.files import user_folder, write_json
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import GENRES, open_model
-from cyclegan.models.store import save_network
 from cyclegan.music.midi import read_file
 from cyclegan.training.beats import train_beat_network
 from cyclegan.training.corpus import TERMS, corpus_songs
+from cyclegan.training.networks import save_network
 
 RECIPES = Path(__file__).parent
 BOX = RECIPES.parent

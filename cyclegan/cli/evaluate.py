@@ -2,16 +2,17 @@
 
 import argparse
 import json
-from copy import deepcopy
 from pathlib import Path
 
 from cyclegan.cli.prepare import prepared
 from cyclegan.errors import CycleganError
+from cyclegan.evaluation.scores import Cycle, noise_robustness, run_cycle, score_cycles
 from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.models.catalogue import Model, open_model, shipped_models
+from cyclegan.models.store import load_classifier, reading_weights
 from cyclegan.music.picture import save_rolls
 from cyclegan.steering import Steering
-from cyclegan.training.dataset import Genre
+from cyclegan.training.dataset import Genre, Phrases
 from cyclegan.training.run import Run
 
 FIGURE_PHRASES = 4
@@ -51,22 +52,12 @@ def run(arguments: argparse.Namespace) -> int:
         raise CycleganError("There is too little music to evaluate on; each genre needs at least three songs.")
 
     from cyclegan.evaluation.judge import SecondJudge
-    from cyclegan.evaluation.scores import noise_robustness, run_cycle, score_cycles
-    from cyclegan.models.store import load_classifier, load_generators
-    from cyclegan.training.device import choose_device
 
-    device = choose_device(arguments.device)
     judge, classifier = (
         SecondJudge(genres[0].splits["train"].rolls, genres[1].splits["train"].rolls),
         load_classifier(first),
     )
-    cycles = {
-        name: [
-            run_cycle(deepcopy(load_generators(model)).to(device), i, phrases.rolls, phrases.places, arguments.strength)
-            for i, phrases in enumerate(held_out)
-        ]
-        for name, model in models.items()
-    }
+    cycles = {name: _cycles(model, held_out, arguments.strength, arguments.device) for name, model in models.items()}
     scores = {name: score_cycles(first.card.genres, both, classifier, judge) for name, both in cycles.items()}
     accuracy = noise_robustness(classifier, [phrases.rolls for phrases in held_out])
     if arguments.json:
@@ -104,6 +95,20 @@ def run(arguments: argparse.Namespace) -> int:
             [(label, list(rolls[every // 2 :: every][:FIGURE_PHRASES])) for label, rolls in rows],
         )
     return 0
+
+
+def _cycles(model: Model, held_out: list[Phrases], strength: float, device: str) -> list[Cycle]:
+    from cyclegan.models.trainable import with_weights
+    from cyclegan.training.device import choose_device
+    from cyclegan.training.networks import GeneratorPair
+
+    with reading_weights(model.weights_file) as arrays:
+        pair = with_weights(GeneratorPair(model.card.architecture), arrays)
+    pair.to(choose_device(device))
+    return [
+        run_cycle(pair.away_from(source), pair.away_from(1 - source), phrases.rolls, phrases.places, strength)
+        for source, phrases in enumerate(held_out)
+    ]
 
 
 def _data(model: Model, given: list[Path] | None) -> list[Genre]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.metrics import content_scores, transfer_strength
 from cyclegan.models.classifier import Classifier
-from cyclegan.models.generator import GeneratorPair
+from cyclegan.models.generator import Generator
 from cyclegan.music.roll import Roll
 
 Cycle = tuple[Roll, Roll, Roll]  # real, transferred, transferred back
@@ -19,11 +19,11 @@ NOISE_LEVELS = (0, 0.01, 0.1, 0.2, 0.3, 0.5)
 
 
 def run_cycle(
-    generators: GeneratorPair, source: int, rolls: Roll, places: NDArray[np.uint8], strength: float = 1.0
+    there: Generator, back: Generator, rolls: Roll, places: NDArray[np.uint8], strength: float = 1.0
 ) -> Cycle:
     """Each leg is rounded to a binary roll, as a round trip through a MIDI file would be."""
-    there = generators.away_from(source).transfer(rolls, places.astype(np.int64), strength)
-    return rolls, there, generators.away_from(1 - source).transfer(there, places.astype(np.int64), strength)
+    transferred = there.transfer(rolls, places, strength)
+    return rolls, transferred, back.transfer(transferred, places, strength)
 
 
 def score_cycles(

@@ -1,4 +1,4 @@
-"""The JSON card beside each weights file. Reading one needs no torch."""
+"""The JSON card beside each weights file."""
 
 import json
 import zipfile

@@ -35,6 +35,10 @@ class Model:
     def name(self) -> str:
         return self.path.name if self.path.is_dir() else self.path.stem
 
+    @property
+    def weights_file(self) -> Location:
+        return self.folder / f"{self.stem}.safetensors"
+
     def genre_index(self, genre: str) -> int:
         names = [name.casefold() for name in self.card.genres]
         if genre.casefold() not in names:
@@ -103,10 +107,11 @@ def export_model(model: Model, path: Path) -> None:
 
 def import_model(path: Path) -> Model:
     """Loads every weight first, so that only a working model gets in."""
-    from cyclegan.models.store import load_classifier, load_generators
+    from cyclegan.models.store import load_classifier, load_generator
 
     model = open_model(path)
-    load_generators(model)
+    for source in (0, 1):
+        load_generator(model, source)
     load_classifier(model)
     destination = unused_path(user_folder("models"), safe_stem(path.stem), ".zip")
     export_model(model, destination)

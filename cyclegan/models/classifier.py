@@ -1,58 +1,50 @@
 """The paper's two-genre classifier (Table III)."""
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
+from cyclegan.models.arrays import Array, cast, join_from, permute, split_last
+from cyclegan.models.layers import EPSILON, Layer, logistic, project, relu
 from cyclegan.music.roll import Roll
 
-LAYERS = ((64, (1, 12)), (128, (4, 1)), (256, (2, 1)), (512, (8, 1)))
-PHRASES_AT_ONCE = 128
+LAYERS = ((64, (1, 12)), (128, (4, 1)), (256, (2, 1)), (512, (8, 1)))  # width and kernel, which is also the stride
+LEAK = 0.2
+PHRASES_AT_ONCE = 32
 
 
-class SmallInstanceNorm(nn.Module):
-    """Instance norm. On maps of a few cells, torch's own kernel takes twice as long as all the other layers."""
+class Classifier:
+    def __init__(self, weights: Layer) -> None:
+        self.weights = weights
 
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.ones(channels)), nn.Parameter(torch.zeros(channels))
+    def logits(self, cells: Array) -> Array:
+        """(batch, 64, 84) cells in [-1, 1] to (batch, 2)."""
+        layers = self.weights.layers
+        features = permute(split_last(cells, -1, 12), 0, 2, 1, 3)  # (batch, octaves, steps, channels)
+        for index in range(len(LAYERS)):
+            features = _in_patches(layers[index][0], features)
+            features = relu(_instance_norm(layers[index][1], features) if index else features, LEAK)
+        return _in_patches(layers[len(LAYERS)], join_from(features, 1)[:, None])[:, 0, 0]
 
-    def forward(self, features: Tensor) -> Tensor:
-        cells = features.permute(0, 2, 3, 1)
-        centred = cells - cells.mean((1, 2), keepdim=True)
-        scale = self.weight * ((centred * centred).mean((1, 2), keepdim=True) + 1e-5).rsqrt()
-        return torch.addcmul(self.bias.to(cells.dtype), centred, scale.to(cells.dtype)).permute(0, 3, 1, 2)
-
-
-class Classifier(nn.Module):
-    """(batch, 64, 84) cells in [-1, 1] to (batch, 2) logits."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        layers: list[nn.Module] = []
-        channels = 1
-        for index, (width, kernel) in enumerate(LAYERS):
-            norm = SmallInstanceNorm(width) if index else nn.Identity()
-            layers.append(
-                nn.Sequential(nn.Conv2d(channels, width, kernel, kernel, bias=False), norm, nn.LeakyReLU(0.2))
-            )
-            channels = width
-        self.layers = nn.Sequential(*layers, nn.Conv2d(channels, 2, (1, 7), (1, 7), bias=False))
-
-    def forward(self, cells: Tensor) -> Tensor:
-        logits: Tensor = self.layers(cells[:, None].contiguous(memory_format=torch.channels_last))
-        return logits.flatten(1)
-
-    @torch.no_grad()
     def probabilities(self, phrases: Roll, noise: float = 0.0) -> NDArray[np.float32]:
         """(phrases, 2). `noise` is Table IV's σ_C."""
-        device = next(self.parameters()).device
-        random = torch.Generator().manual_seed(0)
-        results = []
-        for sounding in torch.from_numpy(phrases > 0).split(PHRASES_AT_ONCE):
-            cells = sounding * 2.0 - 1
-            if noise:
-                cells += noise * torch.randn(cells.shape, generator=random)
-            results.append(self(cells.to(device)).float().softmax(1).cpu())
-        return torch.cat(results).numpy()
+        random = np.random.default_rng(0) if noise else None
+        results = [np.zeros((0, 2), np.float32)]
+        for first in range(0, len(phrases), PHRASES_AT_ONCE):
+            cells = (phrases[first : first + PHRASES_AT_ONCE] > 0) * np.float32(2) - 1
+            if random:
+                cells += noise * random.standard_normal(cells.shape, np.float32)
+            logits = self.logits(cells)
+            results.append(logistic(logits - logits[:, ::-1]))
+        return np.concatenate(results)
+
+
+def _in_patches(layer: Layer, features: Array) -> Array:
+    """Where the stride is the kernel, a convolution is one product with neighbours laid side by side."""
+    weight = join_from(permute(layer.weight, 0, 2, 3, 1), 1)
+    return project(features.reshape(*features.shape[:2], -1, weight.shape[1]), weight)
+
+
+def _instance_norm(layer: Layer, features: Array) -> Array:
+    centred = features - features.mean((1, 2))[:, None, None]
+    scale = layer.weight * ((centred * centred).mean((1, 2)) + EPSILON) ** -0.5
+    return centred * cast(scale, features.dtype)[:, None, None] + cast(layer.bias, features.dtype)

@@ -3,10 +3,7 @@
 The generator weighs them, so that one weight says "strike where a note began a step ago" in every octave at once.
 """
 
-import torch
-import torch.nn.functional as F
-from torch import Tensor
-
+from cyclegan.models.arrays import Array, flags, library, pad
 from cyclegan.models.generator import later
 from cyclegan.models.guide import Guide
 from cyclegan.music.roll import PITCHES
@@ -16,9 +13,9 @@ NOTE_CUES_START = ((1.0, 1, 1, 0, 1, 0), (0.0, 0, 0, 0, 0, -1))
 FIGURE_CUES = 9
 
 
-def note_cues(roll: Tensor, guide: Guide) -> list[Tensor]:
+def note_cues(roll: Array, guide: Guide) -> list[Array]:
     """Move, strike again, lengthen, or keep to the source's pitches."""
-    sounding, onsets = roll.unbind(1)
+    sounding, onsets = roll.swapaxes(0, 1)
     return [
         later(onsets),
         later(onsets, -1),
@@ -29,13 +26,13 @@ def note_cues(roll: Tensor, guide: Guide) -> list[Tensor]:
     ]
 
 
-def figure_cues(roll: Tensor, guide: Guide) -> list[Tensor]:
+def figure_cues(roll: Array, guide: Guide) -> list[Array]:
     """The voices of the source's chord, to break it; and pitches a tone or less from a note, to connect a line."""
-    voice = guide.voice
-    lowest = [(voice == number).float() for number in (1, 2, 3, 4)]
-    under_the_top = (1 - guide.silent) * (voice == voice.amax(2, keepdim=True) - 1)
-    bass_an_octave_up = F.pad(lowest[0], (12, -12))
-    padded = F.pad(roll[:, 1], (2, 2))
-    beside = torch.stack([padded[..., shift : shift + PITCHES] for shift in (0, 1, 3, 4)]).amax(0)
-    leaving, arriving = (torch.maximum(later(beside, way), later(beside, 2 * way)) for way in (1, -1))
+    xp, voice = library(roll), guide.voice
+    lowest = [flags(voice == number) for number in (1, 2, 3, 4)]
+    under_the_top = (1 - guide.silent) * (voice == xp.amax(voice, 2)[..., None] - 1)
+    bass_an_octave_up = pad(lowest[0], (12, -12))
+    padded = pad(roll[:, 1], (2, 2))
+    beside = xp.amax(xp.stack([padded[..., shift : shift + PITCHES] for shift in (0, 1, 3, 4)]), 0)
+    leaving, arriving = (xp.maximum(later(beside, way), later(beside, 2 * way)) for way in (1, -1))
     return [*lowest, under_the_top, bass_an_octave_up, leaving, arriving, leaving * arriving]

@@ -4,7 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from cyclegan.models.generator import Generator, later
+from cyclegan.models.generator import later
+from cyclegan.models.trainable import TorchGenerator
 from cyclegan.music.roll import PHRASE_STEPS, PITCHES
 
 RESIDUAL_BLOCKS = 10
@@ -46,7 +47,7 @@ class Residual(nn.Module):
         return F.relu(features + self.layers(features))
 
 
-class PaperGenerator(Generator):
+class PaperGenerator(TorchGenerator):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(

@@ -1,46 +1,41 @@
-"""Weights to and from safetensors files. Nothing is ever unpickled."""
+"""Networks from safetensors files. Nothing is ever unpickled, and only the paper's generator needs torch."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, TypeVar
 
-import safetensors.torch
-import torch
+import numpy as np
+import safetensors.numpy
 from safetensors import SafetensorError
-from torch import nn
 
 from cyclegan.errors import CycleganError
-from cyclegan.files import bundled, write_bytes, write_json
+from cyclegan.files import bundled
+from cyclegan.models.arrays import Array
 from cyclegan.models.beat_network import BeatNetwork
-from cyclegan.models.card import FORMAT, MOST_WEIGHT_BYTES, Architecture, Location, read_limited
+from cyclegan.models.card import MOST_WEIGHT_BYTES, Architecture, Location, read_limited
 from cyclegan.models.catalogue import Model
 from cyclegan.models.classifier import Classifier
 from cyclegan.models.folded import FoldedGenerator
-from cyclegan.models.generator import GeneratorPair
-from cyclegan.models.paper import PaperGenerator
+from cyclegan.models.generator import Generator
+from cyclegan.models.layers import Layer, Weights
+from cyclegan.music.grid import STEPS_PER_BAR
+from cyclegan.music.roll import PHRASE_STEPS, PITCHES
 
-Network = TypeVar("Network", bound=nn.Module)
-
-
-def new_generators(architecture: Architecture) -> GeneratorPair:
-    if architecture.network == "paper":
-        return GeneratorPair(PaperGenerator(), PaperGenerator())
-    return GeneratorPair(FoldedGenerator(architecture), FoldedGenerator(architecture))
+DIRECTIONS = ("a_to_b", "b_to_a")
 
 
-def save_network(network: nn.Module, stem: Path, card: dict[str, Any]) -> None:
-    """Half precision: it halves the files and changes few notes. The card goes last, as it marks the model whole."""
-    tensors = {
-        name: tensor.detach().to("cpu", torch.float16).contiguous() for name, tensor in network.state_dict().items()
-    }
-    write_bytes(stem.with_name(stem.name + ".safetensors"), safetensors.torch.save(tensors))
-    write_json(stem.with_name(stem.name + ".json"), {"format": FORMAT, **card})
+@lru_cache(maxsize=24)
+def load_generator(model: Model, source: int) -> Generator:
+    """The one that leads away from the genre `source`."""
+    with reading_weights(model.weights_file) as arrays:
+        prefix, sizes = f"{DIRECTIONS[source]}.", model.card.architecture
+        own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+        if sizes.network == "folded":
+            return _folded_generator(Weights(own), sizes)
+        from cyclegan.models.paper import PaperGenerator
+        from cyclegan.models.trainable import with_weights
 
-
-@lru_cache(maxsize=12)
-def load_generators(model: Model) -> GeneratorPair:
-    return _load(lambda: new_generators(model.card.architecture), model.folder / f"{model.stem}.safetensors")
+        return with_weights(PaperGenerator(), own)
 
 
 def load_classifier(model: Model) -> Classifier:
@@ -50,30 +45,54 @@ def load_classifier(model: Model) -> Classifier:
 
 
 @cache
+def load_beat_network() -> BeatNetwork:
+    with reading_weights(bundled("checkpoints") / "beats.safetensors") as arrays:
+        return BeatNetwork(Weights(arrays))
+
+
+@contextmanager
+def reading_weights(location: Location) -> Iterator[Mapping[str, Array]]:
+    """Whatever goes wrong in building a network from them is the file's fault."""
+    try:
+        stored = safetensors.numpy.load(read_limited(location, MOST_WEIGHT_BYTES))
+        arrays = {name: _ready_to_multiply(array) for name, array in stored.items()}
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise CycleganError(f"{location}: the weights are damaged; some are not numbers.")
+        yield arrays
+    except (SafetensorError, RuntimeError, LookupError, AttributeError, ValueError, TypeError) as error:
+        raise CycleganError(f"{location}: the weights are damaged or do not match their card.") from error
+
+
+def _ready_to_multiply(array: Array) -> Array:
+    """A kernel's input channels go last in memory, as they are in the features."""
+    if array.ndim != 4:
+        return array.astype(np.float32)
+    return np.moveaxis(np.moveaxis(array, 1, 3).astype(np.float32, order="C"), 3, 1)
+
+
+def _folded_generator(weights: Layer, sizes: Architecture) -> FoldedGenerator:
+    blocks = getattr(weights.trunk, "blocks", ())
+    shapes = [blocks[index].narrow.weight.shape for index in range(len(blocks))]
+    if shapes != [(sizes.pitch_width, sizes.width)] * len(sizes.dilations):
+        raise ValueError("the sizes are not the card's")
+    generator = FoldedGenerator(weights, sizes)
+    # One silent bar tries every other shape.
+    generator.transfer(np.zeros((1, STEPS_PER_BAR, PITCHES), np.uint8), np.arange(STEPS_PER_BAR)[None], strength=0.1)
+    return generator
+
+
+@cache
 def _shipped_classifier(stem: str) -> Classifier:
-    return _load(Classifier, bundled("checkpoints") / f"{stem}.safetensors")
+    return _classifier(bundled("checkpoints") / f"{stem}.safetensors")
 
 
 @lru_cache(maxsize=4)
 def _user_classifier(model: Model) -> Classifier:
-    return _load(Classifier, model.folder / f"{model.card.classifier}.safetensors")
+    return _classifier(model.folder / f"{model.card.classifier}.safetensors")
 
 
-@cache
-def load_beat_network() -> BeatNetwork:
-    return _load(BeatNetwork, bundled("checkpoints") / "beats.safetensors")
-
-
-def _load(build: Callable[[], Network], location: Location) -> Network:
-    try:
-        tensors = {
-            name: tensor.float()
-            for name, tensor in safetensors.torch.load(read_limited(location, MOST_WEIGHT_BYTES)).items()
-        }
-        network = build()
-        network.load_state_dict(tensors)
-    except (SafetensorError, RuntimeError, KeyError) as error:
-        raise CycleganError(f"{location}: the weights are damaged or do not match their card.") from error
-    if not all(tensor.isfinite().all() for tensor in tensors.values()):
-        raise CycleganError(f"{location}: the weights are damaged; some are not numbers.")
-    return network.eval().requires_grad_(False)
+def _classifier(location: Location) -> Classifier:
+    with reading_weights(location) as arrays:
+        classifier = Classifier(Weights(arrays))
+        classifier.probabilities(np.zeros((1, PHRASE_STEPS, PITCHES), np.uint8))  # One silent phrase tries every shape.
+        return classifier

@@ -7,21 +7,21 @@ import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 
-from cyclegan.models.beat_network import BeatNetwork
-from cyclegan.models.precision import fast_precision
 from cyclegan.music.accents import FRAMES_PER_S, accents
 from cyclegan.music.grid import Grid
 from cyclegan.music.song import Floats, Song
+from cyclegan.training.networks import TrainableBeatNetwork
+from cyclegan.training.precision import fast_precision
 
 CLIP_FRAMES, BATCH, LEARNING_RATE = 800, 8, 3e-3
 WALTZ_SHARE, DRUMLESS_SHARE = 0.15, 0.3
 
 
-def train_beat_network(songs: Sequence[tuple[Song, Grid]], steps: int) -> BeatNetwork:
+def train_beat_network(songs: Sequence[tuple[Song, Grid]], steps: int) -> TrainableBeatNetwork:
     """Every song is in 4/4 on the grid given."""
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    network = BeatNetwork()
+    network = TrainableBeatNetwork()
     optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, fused=True)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 100, 1 - step / steps)

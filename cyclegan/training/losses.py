@@ -55,7 +55,8 @@ def melody_loss(guide: Guide, logits: Tensor) -> Tensor:
     strike = logits[:, 0]
     padded = F.pad(strike, (0, 0, 1, 1), value=-20.0)
     best = torch.maximum(strike, torch.maximum(padded[:, :-2], padded[:, 2:]))
-    return (F.softplus(-best) * guide.melody).sum() / guide.melody.sum().clamp(min=1)
+    melody: Tensor = guide.melody
+    return (F.softplus(-best) * melody).sum() / melody.sum().clamp(min=1)
 
 
 def bass_line_loss(source: Tensor, result: Tensor, guide: Guide) -> Tensor:
@@ -70,7 +71,8 @@ def bass_line_loss(source: Tensor, result: Tensor, guide: Guide) -> Tensor:
 def stray_loss(result: Tensor, guide: Guide) -> Tensor:
     """The share of notes that last one step at a new pitch. A few are passing notes; more are litter."""
     sounding, onsets = result.unbind(1)
-    return (onsets * (1 - later(sounding - onsets, -1)) * guide.foreign).sum() / onsets.detach().sum().clamp(min=1)
+    strays: Tensor = onsets * (1 - later(sounding - onsets, -1)) * guide.foreign
+    return strays.sum() / onsets.detach().sum().clamp(min=1)
 
 
 def count_loss(source: Tensor, result: Tensor) -> Tensor:

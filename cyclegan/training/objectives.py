@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from cyclegan.models.generator import GeneratorPair
 from cyclegan.training.batches import Batch
 from cyclegan.training.losses import genre_loss, least_squares, margin_loss
+from cyclegan.training.networks import GeneratorPair
 from cyclegan.training.recipe import Recipe
 from cyclegan.training.rein import Rein
 from cyclegan.training.systems import (

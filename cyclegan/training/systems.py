@@ -7,13 +7,13 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from cyclegan.models.folded import FoldedDiscriminator
-from cyclegan.models.generator import Generator
 from cyclegan.models.guide import decode, read_guide
 from cyclegan.models.paper import PaperDiscriminator
+from cyclegan.models.trainable import TorchGenerator
 from cyclegan.music.roll import MIDDLE_C
 from cyclegan.training import losses
 from cyclegan.training.batches import Batch
+from cyclegan.training.networks import FoldedDiscriminator
 from cyclegan.training.recipe import Recipe
 
 # The paper's D_A, D_B, D_A,m and D_B,m, and the studio's head that tells real A from real B.
@@ -62,12 +62,12 @@ def new_discriminators(recipe: Recipe) -> Discriminators:
     return SeparateDiscriminators([*PLAIN, *MIXED * (recipe.variant != "base"), *[GENRE] * (recipe.genre_weight > 0)])
 
 
-def paper_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
+def paper_transfer(there: TorchGenerator, back: TorchGenerator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
     fake = there(real.roll)
     return fake, {"cycle": (back(fake) - real.roll).abs().mean(), "copy": losses.copying_loss(real.roll, fake)}
 
 
-def studio_transfer(there: Generator, back: Generator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
+def studio_transfer(there: TorchGenerator, back: TorchGenerator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
     """Half of the batch is on its second pass, as it will be in use, and goes on round the cycle."""
     source, places = real
     guide = read_guide(source, places, recipe.figures)

@@ -11,14 +11,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from cyclegan.models.classifier import Classifier
-from cyclegan.models.precision import fast_precision
-from cyclegan.models.store import new_generators
 from cyclegan.music.grid import STEPS_PER_BAR
 from cyclegan.music.roll import PITCHES
 from cyclegan.training.batches import Batch, Batches, Pool
 from cyclegan.training.dataset import Phrases
+from cyclegan.training.networks import GeneratorPair, TrainableClassifier
 from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
+from cyclegan.training.precision import fast_precision
 from cyclegan.training.recipe import Recipe
 from cyclegan.training.rein import STRAY_ALLOWANCE, Rein
 from cyclegan.training.systems import Terms, new_discriminators
@@ -42,8 +41,8 @@ class Trainer:
             warnings.filterwarnings("ignore", "TensorFloat32 tensor cores")
         torch.manual_seed(recipe.seed)
         self.classifier, self.generators, self.discriminators = (
-            Classifier(),
-            new_generators(recipe.generator),
+            TrainableClassifier(),
+            GeneratorPair(recipe.generator),
             new_discriminators(recipe),
         )
         # What is validated and shipped: a running average of the generators, where the recipe keeps one.

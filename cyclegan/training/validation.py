@@ -11,11 +11,11 @@ from cyclegan.evaluation.scores import Cycle, Scores, classifier_accuracy, run_c
 from cyclegan.files import write_bytes
 from cyclegan.models.card import Card
 from cyclegan.models.catalogue import MODEL_STEM
-from cyclegan.models.precision import fast_precision
-from cyclegan.models.store import save_network
 from cyclegan.music.midi import write_midi
 from cyclegan.music.roll import ONSET, PITCHES, roll_song
 from cyclegan.training.dataset import Genre
+from cyclegan.training.networks import save_network
+from cyclegan.training.precision import fast_precision
 from cyclegan.training.run import Run
 from cyclegan.training.trainer import Trainer
 
@@ -40,22 +40,23 @@ class Validation:
 
     def score(self, step: int) -> Scores:
         """Also writes this step's sample."""
+        pair = self._trainer.averaged
         with fast_precision(self._trainer.device):
             cycles = [
-                run_cycle(self._trainer.averaged, index, phrases.rolls, phrases.places)
+                run_cycle(pair.away_from(index), pair.away_from(1 - index), phrases.rolls, phrases.places)
                 for index, phrases in enumerate(self._held_out)
             ]
         self._write_sample(step, cycles)
-        scores = score_cycles(self._run.settings.genres, cycles, self._trainer.classifier, self._judge, trees=False)
+        classifier = self._trainer.classifier.as_it_stands()
+        scores = score_cycles(self._run.settings.genres, cycles, classifier, self._judge, trees=False)
         return {"method": "validation phrases", **scores}
 
     def keep_classifier(self, measured: bool) -> None:
         rolls = [phrases.rolls for phrases in self._held_out]
-        scores = (
-            {"method": "validation phrases", "accuracy": classifier_accuracy(self._trainer.classifier, rolls)}
-            if measured
-            else {}
-        )
+        scores = {}
+        if measured:
+            accuracy = classifier_accuracy(self._trainer.classifier.as_it_stands(), rolls)
+            scores = {"method": "validation phrases", "accuracy": accuracy}
         card = {"genres": self._run.settings.genres[:2], "data": dict(list(self._data.items())[:2]), "scores": scores}
         save_network(self._trainer.classifier, self._run.folder / CLASSIFIER_STEM, card)
 

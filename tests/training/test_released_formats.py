@@ -1,6 +1,6 @@
-"""`cases/run-format-1.zip` is a run of release 1.0.0, stopped at step 296 of 300, with a song and the roll made of it.
+"""`cases/run-format-N.zip` are runs stopped at step 296 of 300, each with a song and the roll made of it.
 
-Its classifier's weights were set to zero, so that it packs small.
+Release 1.0.0 wrote format 1, and 1.1.0 format 2. The classifiers' weights were set to zero, so that they pack small.
 """
 
 import zipfile
@@ -11,29 +11,29 @@ import pytest
 from cyclegan import transfer
 from cyclegan.cli import main
 from cyclegan.models.catalogue import export_model, import_model, open_model
-from cyclegan.models.store import load_generators
+from cyclegan.models.store import load_generator
 from cyclegan.training.run import Run
 from tests.songs import CASES, notes
 
 
-@pytest.fixture
-def old(tmp_path):
-    with zipfile.ZipFile(CASES / "run-format-1.zip") as archive:
+@pytest.fixture(params=[1, 2])
+def old(request, tmp_path):
+    with zipfile.ZipFile(CASES / f"run-format-{request.param}.zip") as archive:
         archive.extractall(tmp_path)
     return tmp_path
 
 
-def test_a_format_1_model_writes_the_roll_that_it_did(old, monkeypatch):
+def test_a_released_model_writes_the_roll_that_it_did(old, monkeypatch):
     monkeypatch.setenv("CYCLEGAN_HOME", str(old / "home"))
     export_model(open_model(old / "run"), old / "exported.zip")
-    generator = load_generators(import_model(old / "exported.zip")).a_to_b
+    generator = load_generator(import_model(old / "exported.zip"), 0)
     with np.load(old / "rolls.npz") as rolls:
         result = generator.transfer(rolls["before"], rolls["places"])
         assert (result != rolls["after"]).sum() <= 2  # Rounding may flip a cell.
         assert (result != rolls["before"]).sum() > 100
 
 
-def test_a_format_1_run_resumes(old):
+def test_a_released_run_resumes(old):
     run = Run(old / "run")
     rows = run.metrics()
     assert main(["train", "--resume", str(run.folder)]) == 0
@@ -42,6 +42,7 @@ def test_a_format_1_run_resumes(old):
     assert notes(transfer(old / "before.mid", "shuffle", model=run.folder).midi)
 
 
+@pytest.mark.parametrize("old", [1], indirect=True)
 def test_starting_from_a_format_1_run_names_the_settings_that_it_needs(old, capsys):
     genres = [str(old / f"run/data/{index}.npz") for index in (0, 1)]
     command = ["train", *genres, "--init", str(old / "run"), "--steps", "1", "--out", str(old / "next")]

@@ -1,4 +1,4 @@
-"""The precision that networks run in."""
+"""The precision that networks train in."""
 
 import torch
 
