@@ -1,11 +1,15 @@
 import json
 import pickle
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import safetensors.numpy
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from cyclegan import CycleganError, transfer
 from cyclegan.evaluation.judge import SecondJudge
@@ -13,6 +17,7 @@ from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer
 from cyclegan.files import bundled
 from cyclegan.models import folded
 from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
+from cyclegan.models.cores import across_cores, even_spans
 from cyclegan.models.generator import to_cells, to_channels
 from cyclegan.models.guide import read_guide, with_bass
 from cyclegan.models.paper import PaperDiscriminator, PaperGenerator
@@ -64,9 +69,11 @@ def test_folded_generator_starts_near_the_identity():
 
 def test_stretches_leave_no_seams(monkeypatch):
     generator, (roll, places) = load_generator(shipped_model("pop", "jazz", "full"), 1), roll_of(read_file(POP))
-    whole = generator.transfer(roll, places)
     monkeypatch.setattr(folded, "STEPS_AT_ONCE", 40)
-    assert (generator.transfer(roll, places) != whole).sum() <= 2 < (whole != roll).sum()  # Rounding may flip a cell.
+    pieced = generator.transfer(roll, places)
+    monkeypatch.setattr(folded, "even_spans", lambda steps, _: [slice(0, steps)])
+    whole = generator.transfer(roll, places)
+    assert (pieced != whole).sum() <= 2 < (whole != roll).sum()  # Rounding may flip a cell.
 
 
 def test_strength_zero_returns_the_roll():
@@ -185,3 +192,20 @@ def test_the_shipped_models_leave_no_half_bar_without_its_bass(target):
     for step in starts:
         octave, pitch_class = divmod(before[step].argmax(), 12)
         assert after[step : step + 2, : octave + 2, pitch_class].any()
+
+
+@given(st.integers(0, 5000), st.integers(1, 600))
+def test_spans_cover_everything_once_and_none_is_too_long(count, longest):
+    pieces = [range(count)[span] for span in even_spans(count, longest)]
+    assert [index for piece in pieces for index in piece] == list(range(count))
+    assert all(0 < len(piece) <= longest for piece in pieces)
+
+
+def test_work_across_cores_keeps_its_order_and_gives_blas_its_threads_back():
+    def blas_threads(*_):
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    with threadpool_limits(2), ThreadPoolExecutor(4) as users:
+        assert list(users.map(lambda _: across_cores(blas_threads, range(3)), range(8))) == [[{1}] * 3] * 8
+        assert blas_threads() == {2}
+    assert across_cores(str, range(20)) == [str(number) for number in range(20)]

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.models.arrays import Array, cast, join_from, permute, split_last
+from cyclegan.models.cores import across_cores, even_spans
 from cyclegan.models.layers import EPSILON, Layer, logistic, project, relu
 from cyclegan.music.roll import Roll
 
@@ -27,15 +28,16 @@ class Classifier:
 
     def probabilities(self, phrases: Roll, noise: float = 0.0) -> NDArray[np.float32]:
         """(phrases, 2). `noise` is Table IV's σ_C."""
-        random = np.random.default_rng(0) if noise else None
-        results = [np.zeros((0, 2), np.float32)]
-        for first in range(0, len(phrases), PHRASES_AT_ONCE):
-            cells = (phrases[first : first + PHRASES_AT_ONCE] > 0) * np.float32(2) - 1
-            if random:
-                cells += noise * random.standard_normal(cells.shape, np.float32)
+
+        def batch(rows: slice) -> Array:
+            cells = (phrases[rows] > 0) * np.float32(2) - 1
+            if noise:
+                cells += noise * np.random.default_rng(rows.start).standard_normal(cells.shape, np.float32)
             logits = self.logits(cells)
-            results.append(logistic(logits - logits[:, ::-1]))
-        return np.concatenate(results)
+            return logistic(logits - logits[:, ::-1])
+
+        batches = across_cores(batch, even_spans(len(phrases), PHRASES_AT_ONCE))
+        return np.concatenate([np.zeros((0, 2), np.float32), *batches])
 
 
 def _in_patches(layer: Layer, features: Array) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 
 from cyclegan.models.arrays import Array, cast, count_to, flags, floats, join_from, library, pad, permute, split_last
 from cyclegan.models.card import Architecture
+from cyclegan.models.cores import across_cores, even_spans
 from cyclegan.models.cues import figure_cues, note_cues
 from cyclegan.models.generator import Generator
 from cyclegan.models.guide import Guide, decode, read_guide, with_bass
@@ -109,12 +110,14 @@ class FoldedGenerator(Generator):
         beyond = count_to(reach, places)
         places = xp.concatenate([places[:, :1] - reach + beyond, places, places[:, -1:] + 1 + beyond], 1)
 
-        def stretch(first: int) -> Array:
-            span = slice(first, first + STEPS_AT_ONCE + 2 * reach)
+        def stretch(inner: slice) -> Array:
+            span = slice(inner.start, inner.stop + 2 * reach)
             guide = Guide(*(mask[:, span] for mask in masks))
             return self.logits(roll[:, :, span], places[:, span] % STEPS_PER_BAR, guide)[:, :, reach:-reach]
 
-        return xp.concatenate([stretch(first) for first in range(0, steps, STEPS_AT_ONCE)], 2)
+        if xp is not np:  # Training's phrases are short, and torch has threads of its own.
+            return stretch(slice(0, steps))
+        return np.concatenate(across_cores(stretch, even_spans(steps, STEPS_AT_ONCE)), 2)
 
 
 def _weighed(cues: list[Array], by_cue: Array) -> Array:

@@ -1,0 +1,40 @@
+"""Spreads a network's work over the CPU's cores."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Piece, Result = TypeVar("Piece"), TypeVar("Result")
+
+MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
+_one_job_at_a_time = threading.Lock()  # The limit on BLAS is the whole process's, and has to be put back in order.
+
+
+def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    """A piece per core, each with one BLAS thread.
+
+    Left to itself, BLAS splits only the products, and its threads wait for each other at every one: three to six
+    times slower when the synthesiser or a training run has a core.
+    """
+    threads = min(len(pieces), os.cpu_count() or 1, MOST_THREADS)
+    with _one_job_at_a_time, _blas().limit(limits=1):
+        if threads < 2:
+            return [work(piece) for piece in pieces]
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(work, pieces))
+
+
+def even_spans(count: int, longest: int) -> list[slice]:
+    """Of one length, and in pairs, so that no core waits for another. They are the same on every machine."""
+    length = -(-count // (2 * -(-count // (2 * longest)))) if count else 1
+    return [slice(first, first + length) for first in range(0, count, length)]
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
