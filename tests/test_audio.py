@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import mido
 import numpy as np
 import pytest
@@ -12,8 +15,8 @@ from tests.songs import CASES, POP, midi_bytes, played
 RATE = synth.SAMPLE_RATE
 
 
-def sound(song):
-    rendering = Rendering(song)
+def sound(song, soundfont=None):
+    rendering = Rendering(song, soundfont)
     return np.concatenate(
         [samples * (level / 32767) for samples, level in map(rendering.block, range(rendering.blocks))]
     )
@@ -48,6 +51,29 @@ def test_programs_pan_and_pedal_are_heard():
     assert loudness(with_setup(mido.Message("control_change", control=64, value=127)), 1, 1.5) > 5 * loudness(
         piano, 1, 1.5
     )
+
+
+def strings(*notes):
+    return read_midi(midi_bytes([(0, mido.Message("program_change", program=49)), *played(notes)]))
+
+
+def with_whole_tails(song, folder):
+    """Only the built-in SoundFont has its tails ended, and a copy is not that."""
+    return sound(song, Path(shutil.copy(synth.default_soundfont(), folder)))
+
+
+def test_ending_faded_voices_changes_little(tmp_path):
+    song = strings(*((240 * step, 240, 48 + 5 * step % 24) for step in range(32)))
+    ours, whole = sound(song), with_whole_tails(song, tmp_path)
+    assert 0 < loudness(ours - whole) < loudness(whole) / 100
+
+
+def test_the_last_chord_and_pedalled_notes_are_heard_out(tmp_path):
+    chord = strings((0, 480, 60), (0, 480, 64))
+    pedal = [(0, mido.Message("control_change", control=64, value=127))]
+    pedalled = read_midi(midi_bytes([*pedal, *played([(0, 100, 48), (200, 2000, 72)])]))
+    for song in (chord, pedalled):
+        assert np.array_equal(sound(song), with_whole_tails(song, tmp_path))
 
 
 @pytest.mark.parametrize("name", ["drums_gs_channel11.mid", "drums_xg_bank127.mid"])

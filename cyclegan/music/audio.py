@@ -13,13 +13,12 @@ from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import replacing
 from cyclegan.music.channels import DRUM_CHANNEL, track_ports, voice_changes
 from cyclegan.music.song import FIRST, LAST, Ints, Song
-from cyclegan.music.synth import SAMPLE_RATE, Synth, open_synth
+from cyclegan.music.synth import EVENT_FRAMES, SAMPLE_RATE, Synth, open_synth
 
 FORMATS = ("wav", "flac", "mp3")
 BLOCK_FRAMES = 2 * SAMPLE_RATE
 BLOCK_BYTES = BLOCK_FRAMES * 2 * 2
 TAIL_S = 1.5
-EVENT_FRAMES = 64  # FluidSynth takes events no finer than this.
 LOUDEST, MOST_GAIN = 0.9, 30.0
 FULL_SCALE = 32767
 SET_DRUMS = 0x100  # Not a MIDI message: turns a channel into a drum part, or back.

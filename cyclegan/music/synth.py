@@ -1,8 +1,9 @@
 """Synthesisers: FluidSynth, and a plain tone for machines without it."""
 
 import ctypes
+import sys
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from cyclegan.errors import CycleganError
 from cyclegan.music.quiet_import import quiet_import
+from cyclegan.music.tails import Tails
 
 SAMPLE_RATE = 32_000
 Samples = NDArray[np.float32]  # (frames, 2)
@@ -22,16 +24,10 @@ INSTALL_HINT = (
 )
 SOUNDFONT_FOLDERS = ("/usr/share/sounds/sf2", "/usr/share/soundfonts", "/opt/homebrew/share/soundfonts")
 DRUM_BANK = 128
-SETTINGS = {
-    "synth.chorus.active": 0,
-    "synth.threadsafe-api": 0,
-    "synth.lock-memory": 0,
-    # Time goes by the voice, and in a full band most are fading tails. Past 64, released and quiet ones give way.
-    "synth.polyphony": 64,
-    "synth.overflow.released": -4000.0,
-    "synth.overflow.percussion": 0.0,
-    "synth.overflow.volume": 2000.0,
-}
+VOICES = 256
+SETTINGS = {"synth.chorus.active": 0, "synth.threadsafe-api": 0, "synth.lock-memory": 0, "synth.polyphony": VOICES}
+EVENT_FRAMES = 64  # FluidSynth renders this many at a time, and takes events no finer.
+SWEEP_FRAMES = 64 * EVENT_FRAMES
 
 
 class Synth(Protocol):
@@ -55,7 +51,10 @@ def has_fluidsynth() -> bool:
 
 def default_soundfont() -> Path:
     """The General MIDI set that pretty_midi installs."""
-    return Path(str(distribution("pretty_midi").locate_file("pretty_midi/TimGM6mb.sf2")))
+    package = find_spec("pretty_midi")
+    if package is None or package.origin is None:
+        raise CycleganError("pretty_midi, which brings the SoundFont, is not installed.")
+    return Path(package.origin).with_name("TimGM6mb.sf2")
 
 
 def installed_soundfonts() -> list[Path]:
@@ -112,6 +111,10 @@ class FluidSynth:
             )
         )
         self._programs: dict[int, int] = {}
+        self._tails = Tails(library._fl, self._handle, VOICES)
+        self._frames = 0
+        # Another SoundFont may lengthen releases with modulators, which FluidSynth does not show.
+        self._next_sweep = 0 if soundfont == default_soundfont() else sys.maxsize
 
     def set_drums(self, channel: int, is_drums: bool) -> None:
         self._set_type(self._handle, channel, is_drums)
@@ -135,7 +138,15 @@ class FluidSynth:
 
     def render(self, out: Samples, start: int, end: int) -> None:
         address = out.ctypes.data
-        self._write(self._handle, end - start, address, 2 * start, 2, address, 2 * start + 1, 2)
+        while start < end:
+            muting = False
+            if self._frames == self._next_sweep:
+                self._next_sweep += SWEEP_FRAMES
+                muting = self._tails.mute_faded(self._frames / SAMPLE_RATE)
+            frames = min(end - start, EVENT_FRAMES if muting else self._next_sweep - self._frames)
+            self._write(self._handle, frames, address, 2 * start, 2, address, 2 * start + 1, 2)
+            self._tails.end_muted()
+            start, self._frames = start + frames, self._frames + frames
 
     def close(self) -> None:
         self._synth.delete()

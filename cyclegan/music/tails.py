@@ -1,0 +1,59 @@
+"""Ends voices that have faded under other notes. FluidSynth follows each down by 96 dB, a third of its work."""
+
+import ctypes
+from itertools import takewhile
+from typing import Any
+
+FADED_DB, FULL_RELEASE_DB = 30, 96
+RELEASE, ATTENUATION = 38, 48  # SoundFont generators: in cents of a second, and in tenths of a decibel
+AT_ONCE, SILENT = -12000, 1440
+
+
+class Tails:
+    """A release falls evenly in decibels, so its age says how far."""
+
+    def __init__(self, library: ctypes.CDLL, synth: int, most_voices: int) -> None:
+        pointer, number = ctypes.c_void_p, ctypes.c_int
+
+        def function(name: str, result: Any, *arguments: Any) -> Any:
+            return ctypes.PYFUNCTYPE(result, pointer, *arguments)((f"fluid_{name}", library))
+
+        self._list = function("synth_get_voicelist", None, pointer, number, number)
+        self._note, self._is_on, self._is_sustained, self._is_sostenuto = (
+            function(f"voice_{name}", number) for name in ("get_id", "is_on", "is_sustained", "is_sostenuto")
+        )
+        self._get = function("voice_gen_get", ctypes.c_float, number)
+        self._set = function("voice_gen_set", None, number, ctypes.c_float)
+        self._update = function("voice_update_param", None, number)
+        self._synth, self._voices = synth, (pointer * (most_voices + 1))()
+        self._faded_at: dict[tuple[int, int], float] = {}
+        self._muted: list[int] = []
+
+    def mute_faded(self, now_s: float) -> bool:
+        """A mute glides over the next block of frames, where an end alone would click."""
+        self._list(self._synth, self._voices, len(self._voices), -1)
+        earlier, self._faded_at = self._faded_at, {}
+        is_masked = False  # In a rest, and after the last chord, every tail is heard out.
+        for voice in takewhile(bool, self._voices):
+            if self._is_on(voice):
+                is_masked = True
+                continue
+            key = voice, self._note(voice)
+            if (faded_at := earlier.get(key)) is None:
+                if self._is_sustained(voice) or self._is_sostenuto(voice):
+                    continue
+                faded_at = now_s + 2 ** (self._get(voice, RELEASE) / 1200) * FADED_DB / FULL_RELEASE_DB
+            self._faded_at[key] = faded_at
+        self._muted = [voice for (voice, _), faded_at in self._faded_at.items() if is_masked and faded_at <= now_s]
+        for voice in self._muted:
+            self._change(voice, ATTENUATION, SILENT)
+        return bool(self._muted)
+
+    def end_muted(self) -> None:
+        """Call before the next note, which might be given one of these voices."""
+        while self._muted:
+            self._change(self._muted.pop(), RELEASE, AT_ONCE)
+
+    def _change(self, voice: int, generator: int, value: float) -> None:
+        self._set(voice, generator, value)
+        self._update(voice, generator)
