@@ -24,8 +24,6 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
     if port is not None:
         _check_port(host, port)
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    # While training has a core, torch's threads would spin for milliseconds at every layer, waiting for each other.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a polite kill clears the temporary files too.
     with scratch_space():
         import gradio as gr
@@ -89,7 +87,7 @@ def _check_port(host: str, port: int) -> None:
 
 
 def _warm_up() -> None:
-    """Loads torch and the default models while the user looks for a song."""
+    """Loads the default models while the user looks for a song."""
     from cyclegan import transfer
     from cyclegan.music.synth import has_fluidsynth
 

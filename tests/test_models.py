@@ -9,7 +9,7 @@ import safetensors.numpy
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from cyclegan import CycleganError, transfer
 from cyclegan.evaluation.judge import SecondJudge
@@ -205,7 +205,8 @@ def test_work_across_cores_keeps_its_order_and_gives_blas_its_threads_back():
     def blas_threads(*_):
         return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
 
-    with threadpool_limits(2), ThreadPoolExecutor(4) as users:
+    before = blas_threads()
+    with ThreadPoolExecutor(4) as users:
         assert list(users.map(lambda _: across_cores(blas_threads, range(3)), range(8))) == [[{1}] * 3] * 8
-        assert blas_threads() == {2}
+    assert blas_threads() == before
     assert across_cores(str, range(20)) == [str(number) for number in range(20)]

@@ -1,8 +1,6 @@
 """Transfer MIDI files, or folders of them, to another genre."""
 
 import argparse
-import atexit
-import gc
 import re
 import sys
 from collections.abc import Iterator
@@ -53,9 +51,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Importing torch makes a great many lasting objects; searching them for garbage slows a short run.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     steering: dict[str, Any] = {name: getattr(arguments, name, None) for name in Steering.__dataclass_fields__}
     steering["tracks"] = dict.fromkeys(arguments.keep, "keep") | dict.fromkeys(arguments.mute, "mute")
     Steering(**steering)

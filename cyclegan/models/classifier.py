@@ -1,10 +1,12 @@
 """The paper's two-genre classifier (Table III)."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.models.arrays import Array, cast, join_from, permute, split_last
-from cyclegan.models.cores import across_cores, even_spans
+from cyclegan.models.cores import even_spans
 from cyclegan.models.layers import EPSILON, Layer, logistic, project, relu
 from cyclegan.music.roll import Roll
 
@@ -14,8 +16,8 @@ PHRASES_AT_ONCE = 32
 
 
 class Classifier:
-    def __init__(self, weights: Layer) -> None:
-        self.weights = weights
+    def __init__(self, weights: Layer, map_batches: Callable[..., Iterable[Array]] = map) -> None:
+        self.weights, self._map_batches = weights, map_batches
 
     def logits(self, cells: Array) -> Array:
         """(batch, 64, 84) cells in [-1, 1] to (batch, 2)."""
@@ -36,7 +38,7 @@ class Classifier:
             logits = self.logits(cells)
             return logistic(logits - logits[:, ::-1])
 
-        batches = across_cores(batch, even_spans(len(phrases), PHRASES_AT_ONCE))
+        batches = self._map_batches(batch, even_spans(len(phrases), PHRASES_AT_ONCE))
         return np.concatenate([np.zeros((0, 2), np.float32), *batches])
 
 

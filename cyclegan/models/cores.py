@@ -5,11 +5,10 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
-Piece, Result = TypeVar("Piece"), TypeVar("Result")
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
 _one_job_at_a_time = threading.Lock()  # The limit on BLAS is the whole process's, and has to be put back in order.
@@ -36,5 +35,7 @@ def even_spans(count: int, longest: int) -> list[slice]:
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController  # Training from prepared data must not need it.
+
     return ThreadpoolController().select(user_api="blas")

@@ -15,6 +15,7 @@ from cyclegan.models.beat_network import BeatNetwork
 from cyclegan.models.card import MOST_WEIGHT_BYTES, Architecture, Location, read_limited
 from cyclegan.models.catalogue import Model
 from cyclegan.models.classifier import Classifier
+from cyclegan.models.cores import across_cores
 from cyclegan.models.folded import FoldedGenerator
 from cyclegan.models.generator import Generator
 from cyclegan.models.layers import Layer, Weights
@@ -93,6 +94,6 @@ def _user_classifier(model: Model) -> Classifier:
 
 def _classifier(location: Location) -> Classifier:
     with reading_weights(location) as arrays:
-        classifier = Classifier(Weights(arrays))
+        classifier = Classifier(Weights(arrays), across_cores)
         classifier.probabilities(np.zeros((1, PHRASE_STEPS, PITCHES), np.uint8))  # One silent phrase tries every shape.
         return classifier

@@ -128,7 +128,7 @@ def test_a_time_budget_ends_the_run(train):
 
 def test_prepared_data_needs_only_torch_numpy_and_safetensors(genres, tiny, tmp_path):
     absent = "gradio pretty_midi pypianoroll mido fluidsynth soundfile matplotlib"
-    absent += " sklearn scipy pandas psutil platformdirs charset_normalizer tqdm"
+    absent += " sklearn scipy pandas psutil platformdirs charset_normalizer tqdm threadpoolctl"
     script = f"import sys; sys.modules.update(dict.fromkeys({absent.split()})); "
     script += "from cyclegan.cli import main; sys.exit(main())"
     arguments = map(str, ("train", *map(prepare, genres[:2]), *tiny, "--steps", 2, "--out", tmp_path))
