@@ -15,11 +15,8 @@ from playwright.sync_api import Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
 OUR_APP = (str(ROOT / "run"), "--no-browser", "--port")
-BARE_GRADIO = (
-    sys.executable,
-    "-c",
-    "import sys, gradio as gr; gr.Interface(str, 'text', 'text').launch(server_port=int(sys.argv[1]))",
-)
+ONE_FUNCTION = "import sys, gradio as gr; gr.Interface(str, '{0}', '{0}').launch(server_port=int(sys.argv[1]))"
+BARE_GRADIO, ECHO_GRADIO = ((sys.executable, "-c", ONE_FUNCTION.format(kind)) for kind in ("text", "file"))
 
 
 @contextmanager

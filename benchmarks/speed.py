@@ -15,15 +15,17 @@ from gradio_client import Client, handle_file
 from playwright.sync_api import Page
 
 from benchmarks import baseline
-from benchmarks.app import BARE_GRADIO, OUR_APP, browsing, load_song, serving, time_transfer
+from benchmarks.app import BARE_GRADIO, ECHO_GRADIO, OUR_APP, browsing, load_song, serving, time_transfer
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import transfer
 from cyclegan.evaluation.tables import text_table
+from cyclegan.files import bundled
 from cyclegan.models.paper import PaperGenerator
 from cyclegan.music.midi import read_file, write_midi
 from cyclegan.music.song import Song
 
-USUAL_S = 200
+USUAL_S, RUNS = 200, 3
+EXAMPLE = bundled("assets") / "examples" / "ode-to-joy.mid"
 
 
 def repeated(song: Song, times: int) -> Song:
@@ -48,7 +50,7 @@ def shortened(song: Song, seconds: float) -> Song:
     )
 
 
-def timed(work: Callable[[], object], runs: int) -> float:
+def timed(work: Callable[[], object], runs: int = RUNS) -> float:
     def once() -> float:
         start = time.perf_counter()
         work()
@@ -61,10 +63,11 @@ def python(*arguments: object) -> Callable[[], object]:
     return lambda: subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, capture_output=True)
 
 
-def measure(song: Path, folder: Path, page: Page, url: str, runs: int) -> dict[str, str]:
+def measure(song: Path, folder: Path, page: Page, url: str, their_runs: int) -> dict[str, str]:
     generator, client = PaperGenerator().eval(), Client(url, verbose=False, download_files=folder)
-    their_midi = timed(lambda: baseline.make_midi(generator, song, folder / "baseline.mid"), runs)
-    their_total = their_midi + timed(lambda: baseline.make_audio(song, folder / "baseline.mid", folder=folder), runs)
+    their_midi = timed(lambda: baseline.make_midi(generator, song, folder / "baseline.mid"), their_runs)
+    their_audio = timed(lambda: baseline.make_audio(song, folder / "baseline.mid", folder=folder), their_runs)
+    their_total = their_midi + their_audio
 
     def ours(audio: bool) -> None:
         (result := transfer(song, "jazz")).save(folder / "out.mid")
@@ -80,26 +83,39 @@ def measure(song: Path, folder: Path, page: Page, url: str, runs: int) -> dict[s
     row = {
         "Baseline: MIDI": f"{their_midi:.2f}",
         "Baseline: MIDI and audio": f"{their_total:.2f}",
-        "Python: MIDI": against(timed(lambda: ours(False), runs), their_midi),
-        "Python: MIDI and audio": against(timed(lambda: ours(True), runs), their_total),
-        "API: MIDI": against(timed(api(False), runs), their_midi),
-        "API: MIDI and audio": against(timed(api(True), runs), their_total),
+        "Python: MIDI": against(timed(lambda: ours(False)), their_midi),
+        "Python: MIDI and audio": against(timed(lambda: ours(True)), their_total),
+        "API: MIDI": against(timed(api(False)), their_midi),
+        "API: MIDI and audio": against(timed(api(True)), their_total),
     }
     for label, flags in (("MIDI", []), ("MIDI and audio", ["--audio"])):
         command = python("cyclegan", "transfer", song, "--to", "jazz", "-o", folder / "out.mid", *flags)
         row[f"Command line: {label}"] = against(
-            timed(command, 1), timed(python("benchmarks.baseline", song, folder, *flags), 1)
+            timed(command), timed(python("benchmarks.baseline", song, folder, *flags), their_runs)
         )
-    load_song(page, url, song)
-    page.wait_for_timeout(1500)  # as long as it takes to reach the button
-    drawn, heard = time_transfer(page)
-    page.wait_for_timeout(int(300 * their_total))
-    page.locator("#feel input[type=number]").fill("0.5")
+    drawn, heard, redrawn = np.median([visit(page, url, song, their_total / 3) for _ in range(RUNS)], axis=0)
     row |= {"Page: click to rolls": f"{drawn:.2f}", "Page: click to sound": against(heard, their_total)}
-    row["Page: feel changed, to rolls"] = f"{time_transfer(page)[0]:.2f}"
+    row["Page: feel changed, to rolls"] = f"{redrawn:.2f}"
     row["Page: one redraw, whole song (ms)"] = f"{redraw_ms(page):.0f}"
     page.goto("about:blank")
     return row
+
+
+def visit(page: Page, url: str, song: Path, rendering_s: float) -> tuple[float, float, float]:
+    """Seconds to the rolls and to the sound of a first transfer, and to the rolls after a change of feel."""
+    load_song(page, url, song)
+    page.wait_for_timeout(1500)  # as long as it takes to reach the button
+    drawn, heard = time_transfer(page)
+    page.wait_for_timeout(1000 * rendering_s)
+    page.locator("#feel input[type=number]").fill("0.5")
+    return drawn, heard, time_transfer(page)[0]
+
+
+def empty_call_s(song: Path, folder: Path) -> float:
+    """What Gradio and its client take by themselves to carry a song there and back."""
+    with serving(ECHO_GRADIO) as (url, _):
+        client = Client(url, verbose=False, download_files=folder)
+        return timed(lambda: client.predict(handle_file(song)), 7)
 
 
 def redraw_ms(page: Page) -> float:
@@ -152,7 +168,7 @@ def main() -> None:
                 for size in arguments.sizes:
                     (path := folder / f"{kind}-{size}.mid").write_bytes(write_midi(sized[size]))
                     facts = {"Length (s), notes": f"{sized[size].duration_s:.0f}, {len(sized[size].notes):,}"}
-                    columns[f"{kind}, {size}"] = facts | measure(path, folder, page, url, 1 if size == "×10" else 3)
+                    columns[f"{kind}, {size}"] = facts | measure(path, folder, page, url, 1 if size == "×10" else RUNS)
                     held_gb = psutil.Process(pid).memory_info().rss / 1e9
                     print(f"{kind}, {size}: {song.name}; the app holds {held_gb:.2f} GB", flush=True)
         labels = next(iter(columns.values()))
@@ -166,7 +182,8 @@ def main() -> None:
             for app in ((OUR_APP, "#transfer"), (BARE_GRADIO, "textarea"))
         )
         print(f"Start to a usable page: {ours:.1f} s; a bare Gradio page: {bare:.1f} s")
-        print(f"--help: {timed(python('cyclegan', '--help'), 3):.2f} s")
+        print(f"--help: {timed(python('cyclegan', '--help')):.2f} s")
+        print(f"A bare Gradio endpoint that returns the song: {empty_call_s(EXAMPLE, folder):.2f} s")
         (hour := folder / "hour.mid").write_bytes(write_midi(repeated(band, 18)))
         print(peak_memory(hour, folder))
 
