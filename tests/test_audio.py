@@ -53,8 +53,8 @@ def test_programs_pan_and_pedal_are_heard():
     )
 
 
-def strings(*notes):
-    return read_midi(midi_bytes([(0, mido.Message("program_change", program=49)), *played(notes)]))
+def warm_pad(*notes):
+    return read_midi(midi_bytes([(0, mido.Message("program_change", program=89)), *played(notes)]))
 
 
 def with_whole_tails(song, folder):
@@ -62,14 +62,15 @@ def with_whole_tails(song, folder):
     return sound(song, Path(shutil.copy(synth.default_soundfont(), folder)))
 
 
-def test_ending_faded_voices_changes_little(tmp_path):
-    song = strings(*((240 * step, 240, 48 + 5 * step % 24) for step in range(32)))
+def test_ending_faded_voices_changes_little_and_does_not_click(tmp_path):
+    song = warm_pad(*((480 * beat, 470, 48 + 5 * beat % 19) for beat in range(10)))
     ours, whole = sound(song), with_whole_tails(song, tmp_path)
-    assert 0 < loudness(ours - whole) < loudness(whole) / 100
+    assert 0 < loudness(ours - whole) < loudness(whole) / 50
+    assert np.abs(np.diff(ours - whole, 4, axis=0)).max() < np.abs(whole).max() / 1000  # Only a click is that sharp.
 
 
 def test_the_last_chord_and_pedalled_notes_are_heard_out(tmp_path):
-    chord = strings((0, 480, 60), (0, 480, 64))
+    chord = warm_pad((0, 480, 60), (0, 480, 64))
     pedal = [(0, mido.Message("control_change", control=64, value=127))]
     pedalled = read_midi(midi_bytes([*pedal, *played([(0, 100, 48), (200, 2000, 72)])]))
     for song in (chord, pedalled):

@@ -27,7 +27,8 @@ DRUM_BANK = 128
 VOICES = 256
 SETTINGS = {"synth.chorus.active": 0, "synth.threadsafe-api": 0, "synth.lock-memory": 0, "synth.polyphony": VOICES}
 EVENT_FRAMES = 64  # FluidSynth renders this many at a time, and takes events no finer.
-SWEEP_FRAMES = 64 * EVENT_FRAMES
+SWEEP_FRAMES = 64 * EVENT_FRAMES  # between two looks for faded voices
+MUTE_FRAMES = 4 * EVENT_FRAMES  # for a muted voice to glide down, and its filter to ring out
 
 
 class Synth(Protocol):
@@ -143,9 +144,10 @@ class FluidSynth:
             if self._frames == self._next_sweep:
                 self._next_sweep += SWEEP_FRAMES
                 muting = self._tails.mute_faded(self._frames / SAMPLE_RATE)
-            frames = min(end - start, EVENT_FRAMES if muting else self._next_sweep - self._frames)
+            frames = min(end - start, MUTE_FRAMES if muting else self._next_sweep - self._frames)
             self._write(self._handle, frames, address, 2 * start, 2, address, 2 * start + 1, 2)
-            self._tails.end_muted()
+            if muting:
+                self._tails.end_muted()
             start, self._frames = start + frames, self._frames + frames
 
     def close(self) -> None:

@@ -19,6 +19,7 @@ class Tails:
             return ctypes.PYFUNCTYPE(result, pointer, *arguments)((f"fluid_{name}", library))
 
         self._list = function("synth_get_voicelist", None, pointer, number, number)
+        self._count = function("synth_get_active_voice_count", number)
         self._note, self._is_on, self._is_sustained, self._is_sostenuto = (
             function(f"voice_{name}", number) for name in ("get_id", "is_on", "is_sustained", "is_sostenuto")
         )
@@ -45,15 +46,16 @@ class Tails:
                 faded_at = now_s + 2 ** (self._get(voice, RELEASE) / 1200) * FADED_DB / FULL_RELEASE_DB
             self._faded_at[key] = faded_at
         self._muted = [voice for (voice, _), faded_at in self._faded_at.items() if is_masked and faded_at <= now_s]
-        for voice in self._muted:
-            self._change(voice, ATTENUATION, SILENT)
+        self._change_muted(ATTENUATION, SILENT)
         return bool(self._muted)
 
     def end_muted(self) -> None:
         """Call before the next note, which might be given one of these voices."""
-        while self._muted:
-            self._change(self._muted.pop(), RELEASE, AT_ONCE)
+        self._change_muted(RELEASE, AT_ONCE)
+        self._muted = []
 
-    def _change(self, voice: int, generator: int, value: float) -> None:
-        self._set(voice, generator, value)
-        self._update(voice, generator)
+    def _change_muted(self, generator: int, value: float) -> None:
+        for voice in self._muted:
+            self._set(voice, generator, value)
+            self._update(voice, generator)
+        self._count(self._synth)  # Changes to voices reach the mixer only with the next call to the synthesiser.
