@@ -48,6 +48,14 @@ def test_a_newcomer_drops_a_song_hears_it_and_takes_it_away(page):
     assert "<svg" in download(page, "SVG").path().read_text()
 
 
+def test_a_choice_looks_chosen_under_the_pointer(page):
+    (chosen := page.locator("#target input:checked")).wait_for()
+    colour = chosen.evaluate("dot => getComputedStyle(dot).backgroundColor")
+    chosen.hover()
+    page.wait_for_timeout(400)  # Colours fade.
+    assert chosen.evaluate("dot => getComputedStyle(dot).backgroundColor") == colour
+
+
 def test_every_control_reaches_the_downloaded_midi(page):
     drop(page, POP)
     expect(page.locator("#tracks").get_by_label("Track 1 is the melody")).to_be_checked()
