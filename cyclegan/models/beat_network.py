@@ -3,7 +3,7 @@
 import numpy as np
 
 from cyclegan.models.arrays import Array, pad
-from cyclegan.models.cores import across_cores
+from cyclegan.models.cores import one_blas_thread
 from cyclegan.models.layers import Layer, along_time, logistic, relu
 from cyclegan.music.accents import FRAMES_PER_S, accents
 from cyclegan.music.song import Floats, Song
@@ -34,8 +34,8 @@ class BeatNetwork:
             song.of_kind("drums"),
             frames,
         )
-        [logits] = across_cores(self.logits, [heard[None]])
-        return np.ascontiguousarray(logistic(logits[0]), float)
+        with one_blas_thread():
+            return np.ascontiguousarray(logistic(self.logits(heard[None])[0]), float)
 
 
 def _in_silence(features: Array, frames: int) -> Array:

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -14,14 +15,19 @@ MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock b
 _one_job_at_a_time = threading.Lock()  # The limit on BLAS is the whole process's, and has to be put back in order.
 
 
-def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
-    """A piece per core, each with one BLAS thread.
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Left to itself, BLAS splits only the products, and its threads wait for each other at every one.
 
-    Left to itself, BLAS splits only the products, and its threads wait for each other at every one: three to six
-    times slower when the synthesiser or a training run has a core.
+    That is three to six times slower when the synthesiser or a training run has a core.
     """
-    threads = min(len(pieces), os.cpu_count() or 1, MOST_THREADS)
     with _one_job_at_a_time, _blas().limit(limits=1):
+        yield
+
+
+def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    threads = min(len(pieces), os.cpu_count() or 1, MOST_THREADS)
+    with one_blas_thread():
         if threads < 2:
             return [work(piece) for piece in pieces]
         with ThreadPoolExecutor(threads) as pool:

@@ -1,17 +1,15 @@
 """Synthesisers: FluidSynth, and a plain tone for machines without it."""
 
-import ctypes
 import sys
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.errors import CycleganError
-from cyclegan.music.quiet_import import quiet_import
+from cyclegan.music.fluid_library import NUMBER, POINTER, fluid_library, fluid_method
 from cyclegan.music.tails import Tails
 
 SAMPLE_RATE = 32_000
@@ -47,7 +45,7 @@ def open_synth(soundfont: Path | None, channels: int) -> Synth:
 
 
 def has_fluidsynth() -> bool:
-    return _library() is not None
+    return fluid_library() is not None
 
 
 def default_soundfont() -> Path:
@@ -63,45 +61,25 @@ def installed_soundfonts() -> list[Path]:
     return sorted(path for path in found if path.name != default_soundfont().name)
 
 
-@cache
-def _library() -> Any:
-    try:
-        fluidsynth = quiet_import("fluidsynth")
-    except (ImportError, OSError):
-        return None
-    # Missing presets and stolen voices are routine, and would flood the terminal.
-    set_log_function = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
-    for level in range(1, 5):
-        set_log_function(("fluid_set_log_function", fluidsynth._fl))(level, None, None)
-    return fluidsynth
-
-
 class FluidSynth:
     def __init__(self, soundfont: Path, channels: int) -> None:
-        library = _library()
         if not soundfont.is_file():
             raise CycleganError(f"{soundfont.name}: there is no such SoundFont file.")
         with soundfont.open("rb") as file:
             is_soundfont = file.read(12)[8:] == b"sfbk"
-        self._synth = library.Synth(samplerate=SAMPLE_RATE, channels=channels, **SETTINGS)
+        self._synth = fluid_library().Synth(samplerate=SAMPLE_RATE, channels=channels, **SETTINGS)
         if not is_soundfont or self._synth.sfload(str(soundfont), 1) < 0:
             self.close()
             raise CycleganError(f"{soundfont.name}: this is not a SoundFont that FluidSynth can load.")
-        pointer, number = ctypes.c_void_p, ctypes.c_int
-
-        def function(name: str, *arguments: Any, holds_lock: bool = True) -> Any:
-            # Calls that take a microsecond keep Python's lock; handing it over costs more than they do.
-            return (ctypes.PYFUNCTYPE if holds_lock else ctypes.CFUNCTYPE)(number, pointer, *arguments)(
-                (f"fluid_synth_{name}", library._fl)
-            )
-
         self._handle = self._synth.synth
-        self._write = function(
-            "write_float", number, pointer, number, number, pointer, number, number, holds_lock=False
+        self._write = fluid_method(
+            "synth_write_float", NUMBER, POINTER, NUMBER, NUMBER, POINTER, NUMBER, NUMBER, holds_lock=False
         )
-        self._note_on, self._control = (function(name, number, number, number) for name in ("noteon", "cc"))
+        self._note_on, self._control = (
+            fluid_method(f"synth_{name}", NUMBER, NUMBER, NUMBER) for name in ("noteon", "cc")
+        )
         self._note_off, self._program, self._pressure, self._bend, self._set_type, self._bank = (
-            function(name, number, number)
+            fluid_method(f"synth_{name}", NUMBER, NUMBER)
             for name in (
                 "noteoff",
                 "program_change",
@@ -112,7 +90,7 @@ class FluidSynth:
             )
         )
         self._programs: dict[int, int] = {}
-        self._tails = Tails(library._fl, self._handle, VOICES)
+        self._tails = Tails(self._handle, VOICES)
         self._frames = 0
         # Another SoundFont may lengthen releases with modulators, which FluidSynth does not show.
         self._next_sweep = 0 if soundfont == default_soundfont() else sys.maxsize

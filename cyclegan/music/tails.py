@@ -1,8 +1,8 @@
 """Ends voices that have faded under other notes. FluidSynth follows each down by 96 dB, a third of its work."""
 
-import ctypes
 from itertools import takewhile
-from typing import Any
+
+from cyclegan.music.fluid_library import NUMBER, POINTER, REAL, fluid_method
 
 FADED_DB, FULL_RELEASE_DB = 30, 96
 RELEASE, ATTENUATION = 38, 48  # SoundFont generators: in cents of a second, and in tenths of a decibel
@@ -12,21 +12,16 @@ AT_ONCE, SILENT = -12000, 1440
 class Tails:
     """A release falls evenly in decibels, so its age says how far."""
 
-    def __init__(self, library: ctypes.CDLL, synth: int, most_voices: int) -> None:
-        pointer, number = ctypes.c_void_p, ctypes.c_int
-
-        def function(name: str, result: Any, *arguments: Any) -> Any:
-            return ctypes.PYFUNCTYPE(result, pointer, *arguments)((f"fluid_{name}", library))
-
-        self._list = function("synth_get_voicelist", None, pointer, number, number)
-        self._count = function("synth_get_active_voice_count", number)
+    def __init__(self, synth: int, most_voices: int) -> None:
+        self._list = fluid_method("synth_get_voicelist", POINTER, NUMBER, NUMBER, result=None)
+        self._count = fluid_method("synth_get_active_voice_count")
         self._note, self._is_on, self._is_sustained, self._is_sostenuto = (
-            function(f"voice_{name}", number) for name in ("get_id", "is_on", "is_sustained", "is_sostenuto")
+            fluid_method(f"voice_{name}") for name in ("get_id", "is_on", "is_sustained", "is_sostenuto")
         )
-        self._get = function("voice_gen_get", ctypes.c_float, number)
-        self._set = function("voice_gen_set", None, number, ctypes.c_float)
-        self._update = function("voice_update_param", None, number)
-        self._synth, self._voices = synth, (pointer * (most_voices + 1))()
+        self._get = fluid_method("voice_gen_get", NUMBER, result=REAL)
+        self._set = fluid_method("voice_gen_set", NUMBER, REAL, result=None)
+        self._update = fluid_method("voice_update_param", NUMBER, result=None)
+        self._synth, self._voices = synth, (POINTER * (most_voices + 1))()
         self._faded_at: dict[tuple[int, int], float] = {}
         self._muted: list[int] = []
 
