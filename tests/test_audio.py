@@ -1,4 +1,6 @@
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import mido
@@ -9,6 +11,7 @@ import soundfile
 from cyclegan import CycleganError, transfer
 from cyclegan.music import synth
 from cyclegan.music.audio import Rendering
+from cyclegan.music.fluid_library import fluid_library
 from cyclegan.music.midi import read_file, read_midi
 from tests.songs import CASES, POP, midi_bytes, played
 
@@ -51,6 +54,23 @@ def test_programs_pan_and_pedal_are_heard():
     assert loudness(with_setup(mido.Message("control_change", control=64, value=127)), 1, 1.5) > 5 * loudness(
         piano, 1, 1.5
     )
+
+
+def test_synthesisers_start_one_at_a_time(monkeypatch):
+    """Of two that are a process's first, one may otherwise ignore velocities. That is too rare to wait for."""
+    real, order = fluid_library().Synth, []
+
+    def slow_start(**settings):
+        order.append("starts")
+        time.sleep(0.05)
+        started = real(**settings)
+        order.append("is ready")
+        return started
+
+    monkeypatch.setattr(fluid_library(), "Synth", slow_start)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: synth.open_synth(None, 16).close(), range(2)))
+    assert order == ["starts", "is ready"] * 2
 
 
 def warm_pad(*notes):

@@ -1,6 +1,7 @@
 """Synthesisers: FluidSynth, and a plain tone for machines without it."""
 
 import sys
+import threading
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
@@ -27,6 +28,8 @@ SETTINGS = {"synth.chorus.active": 0, "synth.threadsafe-api": 0, "synth.lock-mem
 EVENT_FRAMES = 64  # FluidSynth renders this many at a time, and takes events no finer.
 SWEEP_FRAMES = 64 * EVENT_FRAMES  # between two looks for faded voices
 MUTE_FRAMES = 4 * EVENT_FRAMES  # for a muted voice to glide down, and its filter to ring out
+# A process's first synthesiser fills in FluidSynth's default modulators, and a second does not wait for them.
+_one_start_at_a_time = threading.Lock()
 
 
 class Synth(Protocol):
@@ -67,7 +70,8 @@ class FluidSynth:
             raise CycleganError(f"{soundfont.name}: there is no such SoundFont file.")
         with soundfont.open("rb") as file:
             is_soundfont = file.read(12)[8:] == b"sfbk"
-        self._synth = fluid_library().Synth(samplerate=SAMPLE_RATE, channels=channels, **SETTINGS)
+        with _one_start_at_a_time:
+            self._synth = fluid_library().Synth(samplerate=SAMPLE_RATE, channels=channels, **SETTINGS)
         if not is_soundfont or self._synth.sfload(str(soundfont), 1) < 0:
             self.close()
             raise CycleganError(f"{soundfont.name}: this is not a SoundFont that FluidSynth can load.")
