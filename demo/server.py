@@ -24,6 +24,8 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
     if port is not None:
         _check_port(host, port)
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    # A paper model runs in torch, whose threads would spin at every layer while training has a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a polite kill clears the temporary files too.
     with scratch_space():
         import gradio as gr
