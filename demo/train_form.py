@@ -88,7 +88,9 @@ class TrainForm:
             self._describe,
             settings,
             self.command,
-            trigger_mode="always_last",
+            # Every change, in order: "always_last" can end on an old one after a slow reply, and the first loads torch.
+            trigger_mode="multiple",
+            concurrency_limit=1,
         )
         on(
             self.preset.change,
