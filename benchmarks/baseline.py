@@ -11,9 +11,9 @@ import numpy as np
 import pretty_midi
 import torch
 
-from cyclegan.models.paper import PaperGenerator
-from cyclegan.music.roll import roll_notes, with_onsets
-from cyclegan.music.synth import default_soundfont
+from cyclegan.gan.paper import PaperGenerator
+from cyclegan.gan.roll import roll_notes, with_onsets
+from cyclegan.render.synth import default_soundfont
 
 
 def make_midi(generator: PaperGenerator, song: Path, out: Path) -> None:

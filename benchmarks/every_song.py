@@ -6,10 +6,10 @@ import numpy as np
 
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import transfer
+from cyclegan.formats.midi import read_midi
+from cyclegan.gan.roll import in_model_range
 from cyclegan.models.catalogue import GENRES
-from cyclegan.music.midi import read_midi
-from cyclegan.music.roll import in_model_range
-from cyclegan.music.song import Song
+from cyclegan.song.song import Song
 
 
 def all_but_pitched_notes(song: Song) -> tuple[object, ...]:

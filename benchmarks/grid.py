@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan.listening import song_grid
-from cyclegan.music.song import METER, TEMPO, Floats, Song
+from cyclegan.song.song import METER, TEMPO, Floats, Song
 
 TOLERANCE_S = 0.07
 

@@ -11,10 +11,10 @@ from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import Transfer, transfer
 from cyclegan.evaluation.metrics import note_agreement
 from cyclegan.evaluation.tables import text_table
+from cyclegan.gan.roll import MIDDLE_C, ONSET, PITCHES, Roll, is_full_phrase, roll_song
 from cyclegan.models.catalogue import GENRES
-from cyclegan.music.picture import save_rolls
-from cyclegan.music.roll import MIDDLE_C, ONSET, PITCHES, Roll, is_full_phrase, roll_song
-from cyclegan.music.song import Song
+from cyclegan.render.picture import save_rolls
+from cyclegan.song.song import Song
 
 SONGS = 12
 

@@ -13,8 +13,8 @@ from gradio_client import Client, handle_file
 from benchmarks.app import browsing, load_song, serving, time_transfer
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import transfer
-from cyclegan.training.dataset import load_genre
-from cyclegan.training.prepare import prepare
+from cyclegan.data.dataset import load_genre
+from cyclegan.data.prepare import prepare
 from cyclegan.training.recipe import Recipe
 from cyclegan.training.run import Run, Settings
 from demo import jobs

@@ -10,19 +10,19 @@ import numpy as np
 
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import Transfer, round_trip, transfer
+from cyclegan.data.dataset import load_genre
+from cyclegan.data.prepare import prepare
 from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.metrics import note_agreement
 from cyclegan.evaluation.scores import Cycle, Scores, score_cycles
 from cyclegan.evaluation.tables import direction_header, direction_row, text_table
 from cyclegan.files import write_json
+from cyclegan.formats.midi import read_midi
+from cyclegan.gan.roll import Roll, cut_phrases, is_full_phrase, song_roll
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import GENRES, Model, shipped_models
 from cyclegan.models.store import load_classifier
-from cyclegan.music.midi import read_midi
-from cyclegan.music.roll import Roll, cut_phrases, is_full_phrase, song_roll
-from cyclegan.music.song import Song
-from cyclegan.training.dataset import load_genre
-from cyclegan.training.prepare import prepare
+from cyclegan.song.song import Song
 
 
 @cache

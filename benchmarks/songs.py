@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
+from cyclegan.data.corpus import CorpusSong, corpus_songs
 from cyclegan.files import user_folder
-from cyclegan.music.midi import read_file
-from cyclegan.music.song import Song
-from cyclegan.training.corpus import CorpusSong, corpus_songs
+from cyclegan.formats.midi import read_file
+from cyclegan.song.song import Song
 
 
 def corpus_parser(description: str | None, split: str = "val") -> argparse.ArgumentParser:

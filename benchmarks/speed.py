@@ -20,9 +20,9 @@ from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import transfer
 from cyclegan.evaluation.tables import text_table
 from cyclegan.files import bundled
-from cyclegan.models.paper import PaperGenerator
-from cyclegan.music.midi import read_file, write_midi
-from cyclegan.music.song import Song
+from cyclegan.formats.midi import read_file, write_midi
+from cyclegan.gan.paper import PaperGenerator
+from cyclegan.song.song import Song
 
 USUAL_S, RUNS = 200, 3
 EXAMPLE = bundled("assets") / "examples" / "ode-to-joy.mid"

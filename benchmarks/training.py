@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from cyclegan.models.paper import PaperDiscriminator, PaperGenerator
-from cyclegan.training.dataset import load_genre
+from cyclegan.data.dataset import load_genre
+from cyclegan.data.prepare import prepare
+from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator
 from cyclegan.training.device import choose_device, describe_device
-from cyclegan.training.prepare import prepare
 from cyclegan.training.recipe import PRESETS
 from cyclegan.training.team import Team
 from cyclegan.training.trainer import Trainer

@@ -2,6 +2,6 @@
 
 from cyclegan.errors import CycleganError
 from cyclegan.pipeline import round_trip, transfer
-from cyclegan.result import Transfer
+from cyclegan.take import Transfer
 
 __all__ = ["CycleganError", "Transfer", "round_trip", "transfer"]

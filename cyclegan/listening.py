@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from cyclegan.analysis.find_grid import find_grid
+from cyclegan.gan.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, song_roll
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, shipped_model
 from cyclegan.models.store import load_beat_network, load_classifier
-from cyclegan.music.find_grid import find_grid
-from cyclegan.music.grid import Grid, adjusted
-from cyclegan.music.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, song_roll
-from cyclegan.music.song import Floats, Mask, Song
+from cyclegan.song.grid import Grid, adjusted
+from cyclegan.song.song import Floats, Mask, Song
 
 # Results are remembered by the identity of a song, so changing one control redoes only what depends on it.
 SONGS_REMEMBERED = 8

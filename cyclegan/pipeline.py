@@ -7,20 +7,20 @@ from functools import lru_cache
 
 import numpy as np
 
+from cyclegan.analysis.melody import melody_notes
 from cyclegan.errors import CycleganError
+from cyclegan.formats.convert import SongLike, load_song
+from cyclegan.gan.edits import Permissions, apply_edits
+from cyclegan.gan.roll import Roll, in_model_range, song_roll
 from cyclegan.listening import SONGS_REMEMBERED, corrected_grid, genre_probabilities
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, open_model, shipped_model
 from cyclegan.models.store import load_generator
-from cyclegan.music.band import ENSEMBLES, SOLO_PIANO, Ensemble, apply_band
-from cyclegan.music.convert import SongLike, load_song
-from cyclegan.music.edits import Permissions, apply_edits
-from cyclegan.music.feel import apply_feel
-from cyclegan.music.grid import Grid
-from cyclegan.music.melody import melody_notes
-from cyclegan.music.roll import Roll, in_model_range, song_roll
-from cyclegan.music.song import Mask, Song
-from cyclegan.result import Transfer
-from cyclegan.steering import Steering, Track
+from cyclegan.options import Steering, Track
+from cyclegan.perform.band import ENSEMBLES, SOLO_PIANO, Ensemble, apply_band
+from cyclegan.perform.feel import apply_feel
+from cyclegan.song.grid import Grid
+from cyclegan.song.song import Mask, Song
+from cyclegan.take import Transfer
 
 SWUNG_GENRE = "jazz"
 

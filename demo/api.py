@@ -8,7 +8,7 @@ import gradio as gr
 import cyclegan
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES
-from cyclegan.steering import BANDS, MOST_STRENGTH
+from cyclegan.options import BANDS, MOST_STRENGTH
 
 from .scratch import output_folder
 from .widgets import on

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cyclegan.errors import CycleganError
 from cyclegan.files import unused_path
-from cyclegan.result import Transfer
+from cyclegan.take import Transfer
 
 from .scratch import output_folder
 

@@ -6,11 +6,11 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cyclegan.music.audio import Rendering
-from cyclegan.music.grid import Grid
-from cyclegan.music.midi import read_file
-from cyclegan.music.song import Song
-from cyclegan.result import Transfer
+from cyclegan.formats.midi import read_file
+from cyclegan.render.audio import Rendering
+from cyclegan.song.grid import Grid
+from cyclegan.song.song import Song
+from cyclegan.take import Transfer
 
 MOST_DESKS, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
 

@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from cyclegan.errors import CycleganError
 from cyclegan.files import bundled
-from cyclegan.music import audio, picture
+from cyclegan.render import audio, picture
 
 from .desks import Desk, Desks, Take
 from .scratch import output_folder

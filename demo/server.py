@@ -91,7 +91,7 @@ def _check_port(host: str, port: int) -> None:
 def _warm_up() -> None:
     """Loads the default models while the user looks for a song."""
     from cyclegan import transfer
-    from cyclegan.music.synth import has_fluidsynth
+    from cyclegan.render.synth import has_fluidsynth
 
     for source, target in permutations(GENRES, 2):
         transfer(bundled("assets") / "examples" / "ode-to-joy.mid", target, source=source).report()

@@ -11,12 +11,12 @@ from typing import Any
 
 import gradio as gr
 
+from cyclegan.data.corpus import NOTICE, corpus_host, fetch_corpus
+from cyclegan.data.dataset import Genre, fit_for_training, load_genre
 from cyclegan.errors import CycleganError
 from cyclegan.files import safe_stem, unused_path, user_folder
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import GENRES
-from cyclegan.training.corpus import NOTICE, corpus_host, fetch_corpus
-from cyclegan.training.dataset import Genre, fit_for_training, load_genre
 from cyclegan.training.recipe import PRESETS, make_recipe
 from cyclegan.training.run import Run, Settings
 

@@ -8,13 +8,13 @@ import gradio as gr
 import pandas as pd
 
 from cyclegan.errors import CycleganError
+from cyclegan.formats.midi import read_file
+from cyclegan.gan.edits import Permissions, apply_edits
+from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.models.catalogue import open_model
-from cyclegan.music.edits import Permissions, apply_edits
-from cyclegan.music.grid import written_grid
-from cyclegan.music.midi import read_file
-from cyclegan.music.roll import in_model_range, song_roll
-from cyclegan.result import Transfer
-from cyclegan.steering import Steering
+from cyclegan.options import Steering
+from cyclegan.song.grid import written_grid
+from cyclegan.take import Transfer
 from cyclegan.training.run import ACTIVE, Run, Status
 
 from . import jobs

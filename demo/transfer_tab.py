@@ -11,9 +11,9 @@ from cyclegan.files import bundled, write_bytes
 from cyclegan.listening import corrected_grid
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES
-from cyclegan.music.picture import TRACK_COLOURS
-from cyclegan.music.synth import installed_soundfonts, open_synth
-from cyclegan.steering import MOST_STRENGTH, Steering, track_list
+from cyclegan.options import MOST_STRENGTH, Steering, track_list
+from cyclegan.render.picture import TRACK_COLOURS
+from cyclegan.render.synth import installed_soundfonts, open_synth
 
 from .access import Access, model_label
 from .batch import transfer_all

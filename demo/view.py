@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from cyclegan.evaluation.metrics import chroma_similarity, melody_kept
+from cyclegan.gan.roll import PHRASE_STEPS
 from cyclegan.listening import Verdict, genre_probabilities
-from cyclegan.music.audio import BLOCK_FRAMES, TAIL_S
-from cyclegan.music.picture import TRACK_COLOURS
-from cyclegan.music.roll import PHRASE_STEPS
-from cyclegan.music.song import Floats, Ints, Song
-from cyclegan.music.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
+from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
+from cyclegan.render.picture import TRACK_COLOURS
+from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
+from cyclegan.song.song import Floats, Ints, Song
 
 from .desks import Take
 

@@ -9,10 +9,10 @@ import pytest
 import soundfile
 
 from cyclegan import CycleganError, transfer
-from cyclegan.music import synth
-from cyclegan.music.audio import Rendering
-from cyclegan.music.fluid_library import fluid_library
-from cyclegan.music.midi import read_file, read_midi
+from cyclegan.formats.midi import read_file, read_midi
+from cyclegan.render import synth
+from cyclegan.render.audio import Rendering
+from cyclegan.render.fluid_library import fluid_library
 from tests.songs import CASES, POP, midi_bytes, played
 
 RATE = synth.SAMPLE_RATE

@@ -7,18 +7,18 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cyclegan.analysis.accents import ACCENTS
+from cyclegan.analysis.beat_network import BeatNetwork
+from cyclegan.formats.midi import read_file
+from cyclegan.gan.paper import InstanceNorm
+from cyclegan.gan.roll import song_roll
+from cyclegan.gan.studio import FoldedGenerator
+from cyclegan.gan.trainable import with_weights
 from cyclegan.listening import song_grid
-from cyclegan.models.arrays import pad
-from cyclegan.models.beat_network import BeatNetwork
 from cyclegan.models.catalogue import shipped_model
-from cyclegan.models.folded import FoldedGenerator
-from cyclegan.models.layers import Weights
-from cyclegan.models.paper import InstanceNorm
 from cyclegan.models.store import load_generator, reading_weights
-from cyclegan.models.trainable import with_weights
-from cyclegan.music.accents import ACCENTS
-from cyclegan.music.midi import read_file
-from cyclegan.music.roll import song_roll
+from cyclegan.networks.arrays import pad
+from cyclegan.networks.layers import Weights
 from cyclegan.training.networks import GeneratorPair, TrainableBeatNetwork, TrainableClassifier
 from tests.songs import POP
 

@@ -2,9 +2,9 @@ import mido
 import pytest
 
 from cyclegan import transfer
-from cyclegan.music.feel import apply_feel
-from cyclegan.music.grid import written_grid
-from cyclegan.music.midi import read_midi, write_midi
+from cyclegan.formats.midi import read_midi, write_midi
+from cyclegan.perform.feel import apply_feel
+from cyclegan.song.grid import written_grid
 from tests.songs import CLASSIC, JAZZ, POP, load, midi_bytes, notes, on_channel, other_events, played
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from benchmarks.grid import downbeat_scores, flattened
 from cyclegan import transfer
+from cyclegan.data.corpus import corpus_songs
+from cyclegan.formats.midi import read_file, read_midi, write_midi
 from cyclegan.listening import corrected_grid, song_grid
-from cyclegan.music.midi import read_file, read_midi, write_midi
-from cyclegan.training.corpus import corpus_songs
 from tests.songs import CASES, CLASSIC, JAZZ, POP, made_up_song, notes
 
 

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import cyclegan
 from cyclegan import CycleganError
+from cyclegan.formats.midi import read_file, read_midi, write_midi
+from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.listening import song_grid
-from cyclegan.music.grid import written_grid
-from cyclegan.music.midi import read_file, read_midi, write_midi
-from cyclegan.music.roll import in_model_range, song_roll
+from cyclegan.song.grid import written_grid
 from tests.songs import CASES, POP, SHARED, any_songs, events, midi_bytes, notes, played
 
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))["files"]

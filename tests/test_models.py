@@ -15,16 +15,16 @@ from cyclegan import CycleganError, transfer
 from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer_strength
 from cyclegan.files import bundled
-from cyclegan.models import folded
+from cyclegan.formats.midi import read_file, read_midi
+from cyclegan.gan import studio
+from cyclegan.gan.generator import to_cells, to_channels
+from cyclegan.gan.guide import read_guide, with_bass
+from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator
+from cyclegan.gan.roll import MIDDLE_C, cut_phrases, song_roll
 from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
-from cyclegan.models.cores import across_cores, even_spans
-from cyclegan.models.generator import to_cells, to_channels
-from cyclegan.models.guide import read_guide, with_bass
-from cyclegan.models.paper import PaperDiscriminator, PaperGenerator
 from cyclegan.models.store import load_generator
-from cyclegan.music.grid import written_grid
-from cyclegan.music.midi import read_file, read_midi
-from cyclegan.music.roll import MIDDLE_C, cut_phrases, song_roll
+from cyclegan.networks.cores import across_cores, even_spans
+from cyclegan.song.grid import written_grid
 from cyclegan.training.networks import TrainableClassifier, TrainableGenerator
 from cyclegan.training.recipe import Recipe
 from tests.songs import POP, made_up_song
@@ -69,9 +69,9 @@ def test_folded_generator_starts_near_the_identity():
 
 def test_stretches_leave_no_seams(monkeypatch):
     generator, (roll, places) = load_generator(shipped_model("pop", "jazz", "full"), 1), roll_of(read_file(POP))
-    monkeypatch.setattr(folded, "STEPS_AT_ONCE", 40)
+    monkeypatch.setattr(studio, "STEPS_AT_ONCE", 40)
     pieced = generator.transfer(roll, places)
-    monkeypatch.setattr(folded, "even_spans", lambda steps, _: [slice(0, steps)])
+    monkeypatch.setattr(studio, "even_spans", lambda steps, _: [slice(0, steps)])
     whole = generator.transfer(roll, places)
     assert (pieced != whole).sum() <= 2 < (whole != roll).sum()  # Rounding may flip a cell.
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 import cyclegan
 from cyclegan import CycleganError, transfer
 from cyclegan.evaluation.metrics import note_agreement
+from cyclegan.formats.midi import read_file
+from cyclegan.gan.studio import FoldedGenerator
 from cyclegan.models.catalogue import GENRES
-from cyclegan.models.folded import FoldedGenerator
-from cyclegan.music.midi import read_file
 from tests.songs import (
     CASES,
     CLASSIC,

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cyclegan.music.midi import write_midi
-from cyclegan.music.song import FIRST, METER, TEMPO, TRACK_NAME, Event, Part, Song, new_notes
+from cyclegan.formats.midi import write_midi
+from cyclegan.song.song import FIRST, METER, TEMPO, TRACK_NAME, Event, Part, Song, new_notes
 
 TICKS = 480
 LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}

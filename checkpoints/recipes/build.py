@@ -12,12 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from cyclegan.cli import main as command
+from cyclegan.data.corpus import TERMS, corpus_songs
 from cyclegan.files import user_folder, write_json
+from cyclegan.formats.midi import read_file
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import GENRES, open_model
-from cyclegan.music.midi import read_file
 from cyclegan.training.beats import train_beat_network
-from cyclegan.training.corpus import TERMS, corpus_songs
 from cyclegan.training.networks import save_network
 
 RECIPES = Path(__file__).parent

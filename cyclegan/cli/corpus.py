@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from cyclegan.cli.progress import ProgressBar
+from cyclegan.data.corpus import NOTICE, corpus_host, fetch_corpus
 from cyclegan.files import user_folder
-from cyclegan.training.corpus import NOTICE, corpus_host, fetch_corpus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

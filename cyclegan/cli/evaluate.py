@@ -5,14 +5,14 @@ import json
 from pathlib import Path
 
 from cyclegan.cli.prepare import prepared
+from cyclegan.data.dataset import Genre, Phrases
 from cyclegan.errors import CycleganError
 from cyclegan.evaluation.scores import Cycle, noise_robustness, run_cycle, score_cycles
 from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.models.catalogue import Model, open_model, shipped_models
 from cyclegan.models.store import load_classifier, reading_weights
-from cyclegan.music.picture import save_rolls
-from cyclegan.steering import Steering
-from cyclegan.training.dataset import Genre, Phrases
+from cyclegan.options import Steering
+from cyclegan.render.picture import save_rolls
 from cyclegan.training.run import Run
 
 FIGURE_PHRASES = 4
@@ -98,7 +98,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _cycles(model: Model, held_out: list[Phrases], strength: float, device: str) -> list[Cycle]:
-    from cyclegan.models.trainable import with_weights
+    from cyclegan.gan.trainable import with_weights
     from cyclegan.training.device import choose_device
     from cyclegan.training.networks import GeneratorPair
 

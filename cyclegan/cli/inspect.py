@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from cyclegan.errors import CycleganError
+from cyclegan.formats.midi import read_file
+from cyclegan.gan.roll import in_model_range
 from cyclegan.listening import corrected_grid, genre_probabilities
-from cyclegan.music.midi import read_file
-from cyclegan.music.roll import in_model_range
-from cyclegan.steering import TEMPO_FACTORS, Steering, track_list
+from cyclegan.options import TEMPO_FACTORS, Steering, track_list
 
 
 def add_grid_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from cyclegan.cli.progress import ProgressBar
-from cyclegan.training.dataset import Genre, load_genre
-from cyclegan.training.prepare import prepare
+from cyclegan.data.dataset import Genre, load_genre
+from cyclegan.data.prepare import prepare
 from cyclegan.training.recipe import PRESETS
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from cyclegan.cli.prepare import prepared
 from cyclegan.cli.progress import ProgressBar
+from cyclegan.data.dataset import Genre, fit_for_training
 from cyclegan.errors import CycleganError
 from cyclegan.models.card import VARIANTS
-from cyclegan.training.dataset import Genre, fit_for_training
 from cyclegan.training.recipe import PRESETS, Recipe, make_recipe, read_recipe_file
 from cyclegan.training.run import Run, Settings, check_unused
 from cyclegan.training.team import Team, joined_team

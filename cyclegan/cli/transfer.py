@@ -9,14 +9,14 @@ from typing import Any
 
 from cyclegan.cli.inspect import add_grid_arguments
 from cyclegan.errors import CycleganError
+from cyclegan.formats.midi import is_midi_name
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import DEFAULT_VARIANT, open_model
-from cyclegan.music import audio, picture
-from cyclegan.music.midi import is_midi_name
-from cyclegan.music.synth import INSTALL_HINT, has_fluidsynth
+from cyclegan.options import BANDS, Steering
 from cyclegan.pipeline import check_genres, transfer
-from cyclegan.result import Transfer
-from cyclegan.steering import BANDS, Steering
+from cyclegan.render import audio, picture
+from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
+from cyclegan.take import Transfer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cyclegan.music.roll import ONSET, PITCHES, Roll, roll_notes
+from cyclegan.gan.roll import ONSET, PITCHES, Roll, roll_notes
 
 DURATION_EDGES = (2, 3, 4, 5, 9)
 LEAP_EDGES = (1, 3, 5, 8)

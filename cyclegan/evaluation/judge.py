@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cyclegan.evaluation.features import phrase_features
-from cyclegan.music.roll import Roll
-from cyclegan.music.song import Ints
+from cyclegan.gan.roll import Roll
+from cyclegan.song.song import Ints
 
 MOST_PHRASES = 8000
 

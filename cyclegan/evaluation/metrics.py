@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from cyclegan.music.roll import HELD, ONSET, Roll, top_line
+from cyclegan.gan.roll import HELD, ONSET, Roll, top_line
 
 
 def content_scores(before: Roll, after: Roll) -> dict[str, float]:

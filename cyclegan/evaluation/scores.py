@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.metrics import content_scores, transfer_strength
-from cyclegan.models.classifier import Classifier
-from cyclegan.models.generator import Generator
-from cyclegan.music.roll import Roll
+from cyclegan.gan.classifier import Classifier
+from cyclegan.gan.generator import Generator
+from cyclegan.gan.roll import Roll
 
 Cycle = tuple[Roll, Roll, Roll]  # real, transferred, transferred back
 Scores = dict[str, Any]

@@ -8,19 +8,19 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
+from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.errors import CycleganError
 from cyclegan.files import bundled
-from cyclegan.models.arrays import Array
-from cyclegan.models.beat_network import BeatNetwork
+from cyclegan.gan.classifier import Classifier
+from cyclegan.gan.generator import Generator
+from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
+from cyclegan.gan.studio import FoldedGenerator
 from cyclegan.models.card import MOST_WEIGHT_BYTES, Architecture, Location, read_limited
 from cyclegan.models.catalogue import Model
-from cyclegan.models.classifier import Classifier
-from cyclegan.models.cores import across_cores
-from cyclegan.models.folded import FoldedGenerator
-from cyclegan.models.generator import Generator
-from cyclegan.models.layers import Layer, Weights
-from cyclegan.music.grid import STEPS_PER_BAR
-from cyclegan.music.roll import PHRASE_STEPS, PITCHES
+from cyclegan.networks.arrays import Array
+from cyclegan.networks.cores import across_cores
+from cyclegan.networks.layers import Layer, Weights
+from cyclegan.song.grid import STEPS_PER_BAR
 
 DIRECTIONS = ("a_to_b", "b_to_a")
 
@@ -33,8 +33,8 @@ def load_generator(model: Model, source: int) -> Generator:
         own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
         if sizes.network == "folded":
             return _folded_generator(Weights(own), sizes)
-        from cyclegan.models.paper import PaperGenerator
-        from cyclegan.models.trainable import with_weights
+        from cyclegan.gan.paper import PaperGenerator
+        from cyclegan.gan.trainable import with_weights
 
         return with_weights(PaperGenerator(), own)
 

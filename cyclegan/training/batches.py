@@ -7,10 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from cyclegan.models.generator import to_channels
-from cyclegan.music.grid import STEPS_PER_BAR
-from cyclegan.music.roll import PITCHES
-from cyclegan.training.dataset import Phrases
+from cyclegan.data.dataset import Phrases
+from cyclegan.gan.generator import to_channels
+from cyclegan.gan.roll import PITCHES
+from cyclegan.song.grid import STEPS_PER_BAR
 
 
 class Batch(NamedTuple):

@@ -7,9 +7,9 @@ import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 
-from cyclegan.music.accents import FRAMES_PER_S, accents
-from cyclegan.music.grid import Grid
-from cyclegan.music.song import Floats, Song
+from cyclegan.analysis.accents import FRAMES_PER_S, accents
+from cyclegan.song.grid import Grid
+from cyclegan.song.song import Floats, Song
 from cyclegan.training.networks import TrainableBeatNetwork
 from cyclegan.training.precision import fast_precision
 

@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from cyclegan.models.folded import strikes_and_holds
-from cyclegan.models.generator import later
-from cyclegan.models.guide import Guide
-from cyclegan.music.roll import MIDDLE_C, PITCHES
+from cyclegan.gan.generator import later
+from cyclegan.gan.guide import Guide
+from cyclegan.gan.roll import MIDDLE_C, PITCHES
+from cyclegan.gan.studio import strikes_and_holds
 
 FREE_COUNT_CHANGE = 0.22  # as a logarithm
 LIVE_LOGITS = 6.0

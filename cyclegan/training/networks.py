@@ -8,17 +8,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from cyclegan.analysis import beat_network
+from cyclegan.analysis.accents import ACCENTS
 from cyclegan.files import write_bytes, write_json
-from cyclegan.models import beat_network, classifier
+from cyclegan.gan import classifier
+from cyclegan.gan.cues import FIGURE_CUES, NOTE_CUES_START
+from cyclegan.gan.guide import Guide
+from cyclegan.gan.paper import PaperGenerator
+from cyclegan.gan.studio import OCTAVES, FoldedGenerator, fold, trunk
+from cyclegan.gan.trainable import TorchGenerator
 from cyclegan.models.card import FORMAT, Architecture
-from cyclegan.models.cues import FIGURE_CUES, NOTE_CUES_START
-from cyclegan.models.folded import OCTAVES, FoldedGenerator, fold, trunk
-from cyclegan.models.guide import Guide
-from cyclegan.models.layers import Weights
-from cyclegan.models.paper import PaperGenerator
-from cyclegan.models.trainable import TorchGenerator
-from cyclegan.music.accents import ACCENTS
-from cyclegan.music.grid import STEPS_PER_BAR
+from cyclegan.networks.layers import Weights
+from cyclegan.song.grid import STEPS_PER_BAR
 from cyclegan.training.precision import fast_precision
 
 FAINTEST_FEATURE = 0.02

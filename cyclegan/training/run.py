@@ -13,10 +13,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from cyclegan.data.dataset import Genre, fit_for_training, load_genre
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import replacing, write_json
 from cyclegan.models.card import check_genre_names
-from cyclegan.training.dataset import Genre, fit_for_training, load_genre
 from cyclegan.training.recipe import NETWORK_SETTINGS, Recipe, make_recipe
 
 FORMAT = 2

@@ -7,10 +7,10 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from cyclegan.models.guide import decode, read_guide
-from cyclegan.models.paper import PaperDiscriminator
-from cyclegan.models.trainable import TorchGenerator
-from cyclegan.music.roll import MIDDLE_C
+from cyclegan.gan.guide import decode, read_guide
+from cyclegan.gan.paper import PaperDiscriminator
+from cyclegan.gan.roll import MIDDLE_C
+from cyclegan.gan.trainable import TorchGenerator
 from cyclegan.training import losses
 from cyclegan.training.batches import Batch
 from cyclegan.training.networks import FoldedDiscriminator

@@ -11,10 +11,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from cyclegan.music.grid import STEPS_PER_BAR
-from cyclegan.music.roll import PITCHES
+from cyclegan.data.dataset import Phrases
+from cyclegan.gan.roll import PITCHES
+from cyclegan.song.grid import STEPS_PER_BAR
 from cyclegan.training.batches import Batch, Batches, Pool
-from cyclegan.training.dataset import Phrases
 from cyclegan.training.networks import GeneratorPair, TrainableClassifier
 from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
 from cyclegan.training.precision import fast_precision

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from cyclegan.data.dataset import Genre
 from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.scores import Cycle, Scores, classifier_accuracy, run_cycle, score_cycles
 from cyclegan.files import write_bytes
+from cyclegan.formats.midi import write_midi
+from cyclegan.gan.roll import ONSET, PITCHES, roll_song
 from cyclegan.models.card import Card
 from cyclegan.models.catalogue import MODEL_STEM
-from cyclegan.music.midi import write_midi
-from cyclegan.music.roll import ONSET, PITCHES, roll_song
-from cyclegan.training.dataset import Genre
 from cyclegan.training.networks import save_network
 from cyclegan.training.precision import fast_precision
 from cyclegan.training.run import Run

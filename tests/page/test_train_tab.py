@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cyclegan import transfer
-from cyclegan.training.corpus import corpus_songs
+from cyclegan.data.corpus import corpus_songs
 from cyclegan.training.run import Run
 from demo import jobs
 from tests.page.app import HOSTILE, choose, drop, level, pick, shoot, transferred

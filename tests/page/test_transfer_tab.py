@@ -9,7 +9,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from cyclegan import round_trip, transfer
-from cyclegan.music.synth import default_soundfont
+from cyclegan.render.synth import default_soundfont
 from tests.page.app import HOSTILE, changing_take, choose, download, drop, level, player, press, shoot, transferred
 from tests.songs import CASES, JAZZ, POP, midi_bytes, notes, on_channel, other_events, played
 

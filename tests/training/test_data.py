@@ -13,10 +13,10 @@ import pytest
 
 from cyclegan import CycleganError
 from cyclegan.cli import main
-from cyclegan.training import corpus, sources
-from cyclegan.training import prepare as preparing
-from cyclegan.training.dataset import fit_for_training, load_genre
-from cyclegan.training.prepare import prepare
+from cyclegan.data import corpus, sources
+from cyclegan.data import prepare as preparing
+from cyclegan.data.dataset import fit_for_training, load_genre
+from cyclegan.data.prepare import prepare
 from tests.songs import CASES, made_up_song, midi_bytes, notes, played
 
 

@@ -7,13 +7,13 @@ from safetensors.torch import load_file
 
 from cyclegan import CycleganError, transfer
 from cyclegan.cli import main
+from cyclegan.data.dataset import load_genre
+from cyclegan.data.prepare import prepare
 from cyclegan.evaluation.scores import merit
 from cyclegan.models.catalogue import open_model
 from cyclegan.training.batches import Pool
-from cyclegan.training.dataset import load_genre
 from cyclegan.training.loop import has_converged
 from cyclegan.training.objectives import GeneratorObjective
-from cyclegan.training.prepare import prepare
 from cyclegan.training.recipe import PRESETS, make_recipe, read_recipe_file
 from cyclegan.training.run import Run
 from cyclegan.training.team import Team

@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 
 from cyclegan import transfer
 from cyclegan.cli import main
+from cyclegan.data.prepare import prepare
 from cyclegan.training import loop
-from cyclegan.training.prepare import prepare
 from cyclegan.training.run import Run
 from cyclegan.training.trainer import Trainer
 from tests.songs import POP, ROOT, notes

@@ -1,0 +1,1 @@
+"""What a song is made of: beats, players, tune, key, chords, form and genre."""

@@ -1,0 +1,42 @@
+"""A small network that hears beats and downbeats in a song's accents."""
+
+import numpy as np
+
+from cyclegan.analysis.accents import FRAMES_PER_S, accents
+from cyclegan.networks.arrays import Array, pad
+from cyclegan.networks.cores import one_blas_thread
+from cyclegan.networks.layers import Layer, along_time, logistic, relu
+from cyclegan.song.song import Floats, Song
+
+WIDTH, STEM_FRAMES = 40, 5
+DILATIONS = (1, 2, 4, 8, 16, 32, 64, 128, 3, 24)
+
+
+class BeatNetwork:
+    def __init__(self, weights: Layer) -> None:
+        self.weights = weights
+
+    def logits(self, frames: Array) -> Array:
+        """(batch, ACCENTS, frames) to (batch, 2, frames): of a beat, and of a downbeat."""
+        hidden = along_time(self.weights.stem, _in_silence(frames.mT[:, :, None], STEM_FRAMES // 2))
+        for index, dilation in enumerate(DILATIONS):
+            block = self.weights.blocks[index]
+            hidden = hidden + along_time(block[2], relu(along_time(block[0], _in_silence(hidden, dilation), dilation)))
+        return along_time(self.weights.head, relu(hidden))[:, :, 0].mT
+
+    def listen(self, song: Song) -> Floats:
+        """(2, frames) probabilities."""
+        frames = int(song.duration_s * FRAMES_PER_S) + 2
+        heard = accents(
+            song.notes,
+            song.seconds(song.notes["start"]),
+            song.seconds(song.notes["end"]),
+            song.of_kind("drums"),
+            frames,
+        )
+        with one_blas_thread():
+            return np.ascontiguousarray(logistic(self.logits(heard[None])[0]), float)
+
+
+def _in_silence(features: Array, frames: int) -> Array:
+    return pad(features, (0, 0, 0, 0, frames, frames))

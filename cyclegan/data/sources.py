@@ -1,0 +1,85 @@
+"""The files of a genre, from a folder or a zip. Zips are read in place and never unpacked."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from cyclegan.errors import CycleganError, explaining
+from cyclegan.formats.midi import MOST_BYTES, is_midi_name
+
+MOST_FILES = 100_000
+MOST_TOTAL_BYTES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    name: str  # path inside the folder or zip
+    data: bytes = b""
+    problem: str = ""
+
+
+def read_sources(path: Path) -> list[SourceFile]:
+    """Every visible file, sorted by name. Zips inside a folder are opened too."""
+    if not path.exists():
+        raise CycleganError(f"{path}: there is no such folder or zip.")
+    if path.is_file() and path.suffix.lower() != ".zip":
+        raise CycleganError(f"{path.name}: give a folder or a zip of MIDI files.")
+    found, total = [], 0
+    for source in _walk(path):
+        found.append(source)
+        total += len(source.data)
+        _check_size(path, len(found), total)
+    return sorted(found, key=lambda source: source.name)
+
+
+def _check_size(path: Path, files: int, size: int) -> None:
+    if files > MOST_FILES or size > MOST_TOTAL_BYTES:
+        raise CycleganError(
+            f"{path.name}: a genre may hold up to {MOST_FILES:,} files and {MOST_TOTAL_BYTES // 10**9} GB unpacked."
+        )
+
+
+def _is_hidden(name: str) -> bool:
+    return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in PurePosixPath(name).parts)
+
+
+def _is_wanted(name: str) -> bool:
+    return is_midi_name(name) or name.lower().endswith(".npy")
+
+
+def _walk(root: Path) -> Iterator[SourceFile]:
+    for path in root.rglob("*") if root.is_dir() else [root]:
+        name = path.relative_to(root).as_posix() if root.is_dir() else path.name
+        if not path.is_file() or _is_hidden(name):
+            continue
+        if path.suffix.lower() == ".zip":
+            yield from _unzipped(path, name)
+        elif _is_wanted(name):
+            with explaining(f"read {path}"), path.open("rb") as file:
+                yield SourceFile(name, file.read(MOST_BYTES + 1))
+        else:
+            yield SourceFile(name, problem="not a MIDI file")
+
+
+def _unzipped(path: Path, prefix: str) -> Iterator[SourceFile]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        yield SourceFile(prefix, problem="not a readable zip")
+        return
+    with archive:
+        members = [member for member in archive.infolist() if not member.is_dir() and not _is_hidden(member.filename)]
+        _check_size(path, len(members), sum(member.file_size for member in members if _is_wanted(member.filename)))
+        for member in members:
+            name = f"{prefix}/{member.filename}"
+            if not _is_wanted(member.filename):
+                yield SourceFile(name, problem="not a MIDI file")
+                continue
+            try:
+                with archive.open(member) as file:
+                    data = file.read(MOST_BYTES + 1)
+            except Exception:  # Each decompressor has its own error type.
+                yield SourceFile(name, problem="damaged or encrypted inside the zip")
+            else:
+                yield SourceFile(name, data)

@@ -1,0 +1,88 @@
+"""The paper's generator and discriminator (Tables I and II). Both see only what sounds, as (batch, 1, 64, 84)."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from cyclegan.gan.generator import later
+from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
+from cyclegan.gan.trainable import TorchGenerator
+
+RESIDUAL_BLOCKS = 10
+
+
+def initialise(network: nn.Module) -> None:
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d):
+            nn.init.normal_(layer.weight, std=0.02)
+
+
+class InstanceNorm(nn.GroupNorm):
+    """With a scale and an offset. Compiled, torch's own would copy each map out of the convolutions' layout."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__(channels, channels)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not torch.compiler.is_compiling():
+            return super().forward(input)
+        spread, mean = torch.var_mean(input.float(), (2, 3), correction=0, keepdim=True)
+        return (input - mean) * (spread + self.eps).rsqrt() * self.weight[:, None, None] + self.bias[:, None, None]
+
+
+def _reflecting(channels_in: int, channels_out: int, kernel: int) -> nn.Conv2d:
+    return nn.Conv2d(channels_in, channels_out, kernel, padding=kernel // 2, padding_mode="reflect", bias=False)
+
+
+def _normalised(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
+    return nn.Sequential(layer, InstanceNorm(layer.out_channels), nn.ReLU())
+
+
+class Residual(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(_normalised(_reflecting(256, 256, 3)), _reflecting(256, 256, 3), InstanceNorm(256))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return F.relu(features + self.layers(features))
+
+
+class PaperGenerator(TorchGenerator):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            _normalised(_reflecting(1, 64, 7)),
+            *(_normalised(nn.Conv2d(width, 2 * width, 3, 2, 1, bias=False)) for width in (64, 128)),
+            *(Residual() for _ in range(RESIDUAL_BLOCKS)),
+            *(_normalised(nn.ConvTranspose2d(2 * width, width, 3, 2, 1, 1, bias=False)) for width in (128, 64)),
+            nn.Sequential(_reflecting(64, 1, 7), nn.Sigmoid()),
+        )
+        initialise(self)
+
+    def forward(self, sounding: Tensor) -> Tensor:
+        probability: Tensor = self.layers(sounding)
+        return probability.float()
+
+    def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
+        steps = roll.shape[2]
+        phrases = F.pad(roll[:, 0], (0, 0, 0, -steps % PHRASE_STEPS)).reshape(-1, 1, PHRASE_STEPS, PITCHES)
+        for amount in (min(strength, 1), strength - 1)[: 1 + (strength > 1)]:
+            phrases = (phrases.lerp(torch.cat([self(some) for some in phrases.split(16)]), amount) > 0.5).float()
+        sounding = phrases.reshape(len(roll), -1, PITCHES)[:, :steps]
+        # The network knows nothing of onsets, so repeated notes that it keeps are struck where they were.
+        return torch.stack([sounding, sounding * torch.maximum(roll[:, 1], 1 - later(sounding))], 1)
+
+
+class PaperDiscriminator(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Sequential(nn.Conv2d(1, 64, 4, 2, 1, bias=False), nn.LeakyReLU(0.2)),
+            nn.Sequential(nn.Conv2d(64, 256, 4, 2, 1, bias=False), InstanceNorm(256), nn.LeakyReLU(0.2)),
+            nn.Conv2d(256, 1, 1, bias=False),
+        )
+        initialise(self)
+
+    def forward(self, sounding: Tensor) -> Tensor:
+        scores: Tensor = self.layers(sounding)
+        return scores.float()

@@ -1,0 +1,84 @@
+"""Piano-rolls as the models see them: one row per sixteenth, one column per pitch."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cyclegan.song.grid import STEPS_PER_BAR, Grid
+from cyclegan.song.song import Ints, Mask, Notes, Part, Song, new_notes
+
+Roll = NDArray[np.uint8]  # (..., steps, 84); each cell is 0 (silent), HELD or ONSET
+HELD, ONSET = 1, 2
+
+LOWEST_PITCH, PITCHES = 24, 84
+MIDDLE_C = 60 - LOWEST_PITCH
+PHRASE_STEPS = 4 * STEPS_PER_BAR
+FEWEST_PHRASE_NOTES = 16
+
+
+def in_model_range(song: Song) -> Mask:
+    """The notes that a model can see and change."""
+    pitch = song.notes["pitch"]
+    return song.of_kind("pitched") & (pitch >= LOWEST_PITCH) & (pitch < LOWEST_PITCH + PITCHES)
+
+
+def note_cells(notes: Notes, grid: Grid) -> tuple[Ints, Ints, Ints]:
+    """Each note's first step, the step after its last, and its column. A note fills at least one cell."""
+    start = np.minimum(grid.nearest_step(notes["start"]), grid.steps - 1)
+    return start, np.maximum(grid.nearest_step(notes["end"]), start + 1), notes["pitch"].astype(np.int64) - LOWEST_PITCH
+
+
+def draw_notes(notes: Notes, grid: Grid) -> Roll:
+    start, end, column = note_cells(notes, grid)
+    level = np.zeros((grid.steps + 1, PITCHES), np.int32)
+    np.add.at(level, (start, column), 1)
+    np.add.at(level, (end, column), -1)
+    roll = (level.cumsum(0, dtype=np.int32)[:-1] > 0).astype(np.uint8)
+    roll[start, column] = ONSET
+    return roll
+
+
+def song_roll(song: Song, grid: Grid) -> Roll:
+    """All pitched tracks merged, as in the paper."""
+    return draw_notes(song.notes[in_model_range(song)], grid)
+
+
+def with_onsets(sounding: Mask) -> Roll:
+    """For rolls that only say what sounds: a note starts wherever a pitch begins to sound."""
+    starts = sounding.copy()
+    starts[..., 1:, :] &= ~sounding[..., :-1, :]
+    return sounding.astype(np.uint8) + starts
+
+
+def roll_notes(roll: Roll) -> tuple[Ints, Ints, Ints]:
+    """The inverse of `note_cells` for a (steps, 84) roll, sorted by column and then by step."""
+    lanes = np.pad(roll.T, ((0, 0), (1, 1)))
+    here, before, after = lanes[:, 1:-1], lanes[:, :-2], lanes[:, 2:]
+    column, start = np.nonzero((here == ONSET) | ((here == HELD) & (before == 0)))
+    return start, np.nonzero((here > 0) & (after != HELD))[1] + 1, column
+
+
+def roll_song(roll: Roll) -> Song:
+    """A (steps, 84) roll as a piano piece."""
+    start, end, column = roll_notes(roll)
+    ticks = 120
+    notes = new_notes(start * ticks, end * ticks, column + LOWEST_PITCH, 80, 0)
+    return Song("phrases.mid", 4 * ticks, notes, (Part(0, 0, 0, "pitched"),), (), (len(roll) * ticks,))
+
+
+def top_line(roll: Roll) -> Mask:
+    """Onsets of the highest sounding note, from middle C up."""
+    top = PITCHES - 1 - (roll[..., ::-1] > 0).argmax(-1)
+    column = np.arange(PITCHES)
+    return np.asarray((roll == ONSET) & (column == top[..., None]) & (column >= MIDDLE_C))
+
+
+def cut_phrases(roll: Roll, first_step: int = 0) -> Roll:
+    """(phrases, 64, 84) from `first_step` on; the last is filled up with silence."""
+    rest = roll[first_step:]
+    return np.pad(rest, ((0, -len(rest) % PHRASE_STEPS), (0, 0))).reshape(-1, PHRASE_STEPS, PITCHES)
+
+
+def is_full_phrase(phrases: Roll) -> Mask:
+    """Phrases with enough music to judge: no empty bar, and at least 16 notes."""
+    every_bar_sounds = np.all(phrases.reshape(len(phrases), 4, STEPS_PER_BAR * PITCHES).any(2), 1)
+    return np.asarray(every_bar_sounds & ((phrases == ONSET).sum((1, 2)) >= FEWEST_PHRASE_NOTES))

@@ -1,1 +1,0 @@
-"""Songs, grids, rolls and sound. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""From notes to a performance: feel, players and their channels."""

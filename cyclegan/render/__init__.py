@@ -1,0 +1,1 @@
+"""A song as sound and pictures."""

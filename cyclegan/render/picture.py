@@ -1,0 +1,98 @@
+"""Piano-rolls as pictures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cyclegan.errors import CycleganError
+from cyclegan.files import replacing
+from cyclegan.gan.roll import LOWEST_PITCH, Roll, roll_notes
+from cyclegan.song.grid import STEPS_PER_BAR, Grid
+from cyclegan.song.song import Floats, Song
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+FORMATS = ("png", "svg")
+TRACK_COLOURS = (
+    "#4c78d8",
+    "#e8833a",
+    "#2fa381",
+    "#d1558f",
+    "#8f6bd6",
+    "#c2a21d",
+    "#35a6c4",
+    "#d65745",
+    "#7aa83a",
+    "#9a7b62",
+)
+
+
+def save_songs(path: Path, panels: Sequence[tuple[str, Song]], grid: Grid) -> None:
+    """Songs side by side on shared axes, coloured by track."""
+    figure = _figure(16, 5)
+    bars = np.arange(1, len(grid.bar_ticks) + 1)
+    for axes, (title, song) in zip(figure.subplots(1, len(panels), sharex=True, sharey=True), panels, strict=True):
+        notes = song.notes[~song.of_kind("drums")]
+        start, end = (np.interp(notes[edge], grid.bar_ticks, bars) for edge in ("start", "end"))
+        _draw(
+            axes,
+            start,
+            end,
+            notes["pitch"].astype(float),
+            [TRACK_COLOURS[part % len(TRACK_COLOURS)] for part in notes["part"]],
+        )
+        axes.set_title(title, parse_math=False)
+        axes.set_xlabel("Bar")
+    _save(figure, path)
+
+
+def save_rolls(path: Path, rows: Sequence[tuple[str, Sequence[Roll]]]) -> None:
+    """A table of rolls with a label for each row, as in the paper's Figures 2 and 3."""
+    columns = len(rows[0][1])
+    figure = _figure(4 * columns, 2.2 * len(rows))
+    table = figure.subplots(len(rows), columns, sharex=True, sharey=True, squeeze=False)
+    for row, (label, rolls) in zip(table, rows, strict=True):
+        row[0].set_ylabel(label, parse_math=False)
+        for axes, roll in zip(row, rolls, strict=True):
+            start, end, column = roll_notes(roll)
+            _draw(
+                axes,
+                1 + start / STEPS_PER_BAR,
+                1 + (end - 0.2) / STEPS_PER_BAR,
+                (column + LOWEST_PITCH).astype(float),
+                TRACK_COLOURS[:1],
+            )
+    _save(figure, path)
+
+
+def _figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def _draw(axes: "Axes", start: Floats, end: Floats, pitch: Floats, colours: Sequence[str]) -> None:
+    from matplotlib.collections import PolyCollection
+    from matplotlib.ticker import MaxNLocator, MultipleLocator
+
+    low, high = pitch - 0.45, pitch + 0.45
+    corners = np.stack([start, low, end, low, end, high, start, high], 1).reshape(-1, 4, 2)
+    axes.add_collection(PolyCollection(list(corners), facecolors=list(colours), linewidths=0))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_locator(MultipleLocator(12))
+    axes.yaxis.set_major_formatter(lambda value, _: f"C{int(value) // 12 - 1}")
+    axes.grid(alpha=0.25)
+    axes.set_axisbelow(True)
+    axes.margins(0.01, 0.04)
+
+
+def _save(figure: "Figure", path: Path) -> None:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in FORMATS:
+        raise CycleganError(f"{path.name}: pictures are saved as {' or '.join(FORMATS)}.")
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format=kind, dpi=110)

@@ -1,0 +1,1 @@
+"""Songs, grids and chords as plain data."""

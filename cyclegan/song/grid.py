@@ -1,0 +1,184 @@
+"""Where the bars, beats and sixteenths of a song are."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cyclegan.song.song import METER, Floats, Ints, Mask, Song
+
+STEPS_PER_BEAT, STEPS_PER_BAR, COMPOUND_BEAT_STEPS = 4, 16, 6
+# The models know only 4/4, so a dotted-quarter beat is told as a beat and two off-beat eighths.
+COMPOUND_PLACES = np.array([0, 1, 2, 3, 2, 3])
+
+Origin = Literal["file", "shifted", "tracked", "adjusted"]
+ORIGINS = {
+    "file": "The grid is the file's own.",
+    "shifted": "The grid is a guess: the file's bar lines did not fit the music, so they were moved.",
+    "tracked": "The grid is a guess: the file's tempo does not fit the music, so the beat was tracked.",
+    "adjusted": "The grid is as you corrected it.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Beats from at or before tick 0 to past the last note."""
+
+    beat_ticks: Floats  # one more than there are beats
+    beat_steps: Ints  # sixteenths in each beat
+    is_downbeat: Mask
+    origin: Origin = "file"
+
+    @property
+    def steps(self) -> int:
+        return int(self.first_steps[-1])
+
+    @property
+    def is_guess(self) -> bool:
+        return self.origin in ("shifted", "tracked")
+
+    @cached_property
+    def first_steps(self) -> Ints:
+        """Each beat's first step, and the number of steps."""
+        return np.concatenate([[0], np.cumsum(self.beat_steps)])
+
+    @cached_property
+    def step_ticks(self) -> Floats:
+        return np.interp(np.arange(self.steps + 1), self.first_steps, self.beat_ticks)
+
+    @cached_property
+    def bar_beats(self) -> Ints:
+        """Each bar's first beat, and the number of beats. A pickup counts as bar 1."""
+        return np.unique(np.concatenate([[0], np.flatnonzero(self.is_downbeat), [len(self.beat_steps)]]))
+
+    @property
+    def bar_ticks(self) -> Floats:
+        return self.beat_ticks[self.bar_beats]
+
+    @property
+    def beats_per_bar(self) -> int:
+        """The commonest length of a bar."""
+        lengths = np.diff(self.bar_beats)
+        return int(np.bincount(lengths, weights=lengths).argmax())
+
+    @cached_property
+    def places(self) -> Ints:
+        """For each step, the sixteenth of a 4/4 bar that it is most like."""
+        lengths = np.diff(self.bar_beats)
+        length = np.repeat(lengths, lengths)
+        beat = np.arange(len(length))
+        index = beat - np.repeat(self.bar_beats[:-1], lengths)
+        long_bars = np.where(index == 0, 0, np.where(index == length - 1, 3, 2 - index % 2))
+        if self._pickup_beats:
+            long_bars[: lengths[0]] = (index[: lengths[0]] - lengths[0]) % 4
+        # Bars of one or two beats join up into bars of four.
+        like = (beat - self._pickup_beats) % 4 if self.beats_per_bar <= 2 else long_bars
+        within = self._step_in_beat
+        within = np.where(self._in_compound_beat, COMPOUND_PLACES[within], within)
+        return np.asarray(np.repeat(like, self.beat_steps) * STEPS_PER_BEAT + within)
+
+    @property
+    def first_full_bar_step(self) -> int:
+        return int(self.first_steps[self._pickup_beats])
+
+    @property
+    def between_compound_eighths(self) -> Mask:
+        return np.asarray(self._in_compound_beat & (self._step_in_beat % 2 == 1))
+
+    def nearest_step(self, ticks: ArrayLike) -> Ints:
+        exact = np.interp(np.asarray(ticks), self.beat_ticks, self.first_steps)
+        return np.asarray(exact + 0.5 + 1e-9).astype(np.int64)
+
+    def downbeats_s(self, song: Song) -> Floats:
+        ticks = self.beat_ticks[:-1][self.is_downbeat]
+        return song.seconds(ticks[(ticks > -song.ticks_per_beat / 16) & (ticks < max(song.end_tick, 1))].clip(0))
+
+    def bars_in(self, song: Song) -> int:
+        return max(int(np.searchsorted(self.bar_ticks[:-1], song.end_tick)), 1)
+
+    def describe(self, song: Song) -> str:
+        bar_steps = int(np.median(np.diff(self.first_steps[self.bar_beats])))
+        compound = np.median(self.beat_steps) == COMPOUND_BEAT_STEPS
+        unit = next(unit for unit in (4, 8, 16) if bar_steps * unit % STEPS_PER_BAR == 0 and (unit > 4 or not compound))
+        meter, bpm = f"{bar_steps * unit // STEPS_PER_BAR}/{unit}", 60 / np.median(self.beat_lengths_s(song))
+        return f"{self.bars_in(song)} bars, {meter}, {bpm:.0f} bpm. {ORIGINS[self.origin]}"
+
+    def beat_lengths_s(self, song: Song) -> Floats:
+        return np.diff(song.seconds(self.beat_ticks))
+
+    @property
+    def _pickup_beats(self) -> int:
+        first = int(self.bar_beats[1])
+        return first if first < self.beats_per_bar else 0
+
+    @property
+    def _step_in_beat(self) -> Ints:
+        return np.arange(self.steps) - np.repeat(self.first_steps[:-1], self.beat_steps)
+
+    @property
+    def _in_compound_beat(self) -> Mask:
+        return np.asarray(np.repeat(self.beat_steps == COMPOUND_BEAT_STEPS, self.beat_steps))
+
+
+def written_grid(song: Song) -> Grid:
+    """The grid that the file's time signatures give."""
+    step_ticks = song.ticks_per_beat / STEPS_PER_BEAT
+    meters = {0: (4, 2)}
+    for event in song.meta_events(METER):
+        if event.tick < song.end_tick:
+            meters[event.tick] = event.data[2], event.data[3]
+    ticks: list[float] = []
+    steps: list[int] = []
+    downbeats: list[bool] = []
+    changes = [*meters, None]
+    for (start, meter), until in zip(meters.items(), changes[1:], strict=True):
+        bar, tick = _bar_of(*meter), float(start)
+        while tick < (song.end_tick + step_ticks / 2 if until is None else until - step_ticks / 2):
+            for index, count in enumerate(bar):
+                if until is not None:
+                    count = min(count, round((until - tick) / step_ticks))
+                if count > 0:
+                    ticks.append(tick)
+                    steps.append(count)
+                    downbeats.append(index == 0)
+                    tick += count * step_ticks
+    ticks.append(ticks[-1] + steps[-1] * step_ticks)
+    return Grid(np.array(ticks), np.array(steps), np.array(downbeats))
+
+
+def _bar_of(numerator: int, exponent: int) -> list[int]:
+    """The sixteenths in each beat of a bar. Beats are quarter notes, dotted in 3/8, 6/8, 9/8 and 12/8."""
+    total = max(round(numerator * STEPS_PER_BAR / 2**exponent), 1)
+    beat = COMPOUND_BEAT_STEPS if exponent == 3 and numerator % 3 == 0 else STEPS_PER_BEAT
+    return [min(beat, total - start) for start in range(0, total, beat)]
+
+
+def steady_grid(song: Song, downbeat_tick: float, beats_per_bar: int = 4, origin: Origin = "shifted") -> Grid:
+    """The file's beats, moved so that a bar starts on `downbeat_tick`."""
+    first = int(np.floor(-downbeat_tick / song.ticks_per_beat))
+    last = int((song.end_tick - downbeat_tick) // song.ticks_per_beat) + 2
+    beats = np.arange(first, last + 1)
+    ticks = downbeat_tick + beats * float(song.ticks_per_beat)
+    return Grid(ticks, np.full(len(beats) - 1, STEPS_PER_BEAT), beats[:-1] % beats_per_bar == 0, origin)
+
+
+def adjusted(grid: Grid, downbeat_shift: float = 0, tempo_factor: float = 1) -> Grid:
+    """The user's correction: the tempo halved or doubled, then bar lines moved later by some beats."""
+    per_bar = grid.beats_per_bar
+    whole, fraction = divmod(downbeat_shift, 1)
+    if tempo_factor == 1 and not fraction:
+        index = np.arange(len(grid.beat_steps)) - int(whole)
+        outside = (index < 0) | (index >= len(index))
+        continued = (index - grid.is_downbeat.argmax()) % per_bar == 0
+        downbeats = np.where(outside, continued, grid.is_downbeat[index.clip(0, len(index) - 1)])
+        return Grid(grid.beat_ticks, grid.beat_steps, downbeats, "adjusted") if whole else grid
+    count = len(grid.beat_steps)
+    anchor = grid.bar_beats[int(grid.first_full_bar_step > 0)] + downbeat_shift / tempo_factor
+    beats = np.arange(np.floor(-anchor * tempo_factor), np.ceil((count - anchor) * tempo_factor) + 1)
+    old = grid.beat_ticks
+    extended = np.concatenate([[3 * old[0] - 2 * old[1]], old, [3 * old[-1] - 2 * old[-2]]])
+    ticks = np.interp(anchor + beats / tempo_factor, [-2, *range(count + 1), count + 2], extended)
+    steps = COMPOUND_BEAT_STEPS if np.median(grid.beat_steps) == COMPOUND_BEAT_STEPS else STEPS_PER_BEAT
+    return Grid(ticks, np.full(len(beats) - 1, steps), beats[:-1] % per_bar == 0, "adjusted")

@@ -1,0 +1,184 @@
+"""What a transfer returns, and the files that it can be saved as."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cyclegan.evaluation.metrics import content_scores
+from cyclegan.files import safe_stem, write_bytes
+from cyclegan.formats.convert import to_pretty_midi
+from cyclegan.formats.midi import write_midi
+from cyclegan.gan.roll import PITCHES, Roll, cut_phrases, song_roll
+from cyclegan.listening import Verdict, verdict
+from cyclegan.models.catalogue import Model
+from cyclegan.options import Steering
+from cyclegan.render.audio import Rendering, save_together
+from cyclegan.render.picture import save_songs
+from cyclegan.song.grid import Grid
+from cyclegan.song.song import NEW, Ints, Song
+
+if TYPE_CHECKING:
+    import pretty_midi
+    import pypianoroll
+
+KEPT, ADDED, REMOVED, MOVED = range(4)
+CHANGES = ("kept", "added", "removed", "moved")
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Transfer:
+    original: Song
+    edited: Song  # with the model's note edits alone; every score is of this
+    song: Song  # with feel and band as well; every file is of this
+    grid: Grid
+    model: Model
+    target_index: int
+    steering: Steering
+    melody: int | str  # the protected part's index, "top" or "none"
+    warnings: tuple[str, ...] = ()
+    is_round_trip: bool = False
+
+    @property
+    def source(self) -> str:
+        return self.model.card.genres[1 - self.target_index]
+
+    @property
+    def target(self) -> str:
+        return self.model.card.genres[self.target_index]
+
+    @property
+    def before(self) -> Verdict:
+        return verdict(self.original, self.grid, self.model)
+
+    @property
+    def after(self) -> Verdict:
+        return verdict(self.edited, self.grid, self.model)
+
+    @cached_property
+    def phrases(self) -> tuple[Roll, Roll]:
+        """Before and after, as (phrases, 64, 84)."""
+        before, after = (
+            cut_phrases(song_roll(song, self.grid), self.grid.first_full_bar_step)
+            for song in (self.original, self.edited)
+        )
+        return before, after
+
+    @property
+    def content(self) -> dict[str, float]:
+        before, after = (phrases.reshape(1, -1, PITCHES) for phrases in self.phrases)
+        return content_scores(before, after)
+
+    @cached_property
+    def changes(self) -> tuple[Ints, Ints]:
+        """What became of each note of `original`, and where each note of `song` came from. Swing is not a move."""
+        fate = np.full(len(self.original.notes) + 1, REMOVED)
+        survivors = self.edited.notes[self.edited.notes["origin"] != NEW]
+        moved = survivors["start"] != self.original.notes["start"][survivors["origin"]]
+        fate[survivors["origin"]] = np.where(moved, MOVED, KEPT)
+        fate[:-1][~np.isin(self.original.notes["origin"], self.song.notes["origin"])] = REMOVED
+        fate[NEW] = ADDED
+        return fate[:-1], fate[self.song.notes["origin"]]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Of notes that are not drums."""
+        before, after = (
+            change[~song.of_kind("drums")]
+            for change, song in zip(self.changes, (self.original, self.song), strict=True)
+        )
+        return {name: int(((after if code == ADDED else before) == code).sum()) for code, name in enumerate(CHANGES)}
+
+    @property
+    def title(self) -> str:
+        route = [self.source, self.target, self.source][: 2 + self.is_round_trip]
+        return " → ".join(route) + "".join(f", {word}" for word in self._settings)
+
+    @property
+    def summary(self) -> str:
+        before, after = (heard.probabilities.get(self.target, 0) for heard in (self.before, self.after))
+        return f"{self.title}; heard as {self.target} {before:.0%} before, {after:.0%} after"
+
+    @property
+    def stem(self) -> str:
+        """A file name that tells the song and the settings."""
+        route = "-to-".join([self.source, self.target, self.source][: 2 + self.is_round_trip])
+        settings = "_".join([route, *self._settings]).replace(" ", "-")
+        return f"{safe_stem(Path(self.original.name).stem)}_{safe_stem(settings)}"
+
+    @cached_property
+    def midi(self) -> bytes:
+        return write_midi(self.song)
+
+    def save(self, path: PathLike) -> None:
+        write_bytes(Path(path), self.midi)
+
+    def save_audio(self, before: PathLike, after: PathLike, soundfont: PathLike | None = None) -> None:
+        """WAV, FLAC or MP3, by suffix. Both get one gain."""
+        renderings = [Rendering(song, Path(soundfont) if soundfont else None) for song in (self.original, self.song)]
+        try:
+            save_together(renderings, [Path(before), Path(after)])
+        finally:
+            for rendering in renderings:
+                rendering.close()
+
+    def save_picture(self, path: PathLike) -> None:
+        """PNG or SVG, by suffix."""
+
+        def heard(opinion: Verdict) -> str:
+            return "".join(f"   {genre} {share:.0%}" for genre, share in opinion.probabilities.items())
+
+        panels = [
+            (f"Before{heard(self.before)}", self.original),
+            (f"After ({self.title}){heard(self.after)}", self.song),
+        ]
+        save_songs(Path(path), panels, self.grid)
+
+    def to_pretty_midi(self) -> "pretty_midi.PrettyMIDI":
+        return to_pretty_midi(self.song)
+
+    def to_pypianoroll(self) -> "pypianoroll.Multitrack":
+        import pypianoroll
+
+        return pypianoroll.from_pretty_midi(self.to_pretty_midi())
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "file": self.original.name,
+            "source": self.source,
+            "target": self.target,
+            "model": self.model.name,
+            "before": self.before.probabilities,
+            "after": self.after.probabilities,
+            **self.content,
+            "notes": self.counts,
+            "grid": self.grid.describe(self.original),
+            "warnings": list(self.warnings),
+        }
+
+    @property
+    def _settings(self) -> list[str]:
+        """The model, and each choice that is not the default."""
+        chosen, default = self.steering, Steering()
+        words = {
+            "strength": f"strength {chosen.strength:g}",
+            "plain": "plain",
+            "feel": f"feel {chosen.feel:g}",
+            "band": chosen.band,
+            "bars": "bars " + "-".join(str(bar or "end") for bar in chosen.bars or ()),
+            "melody": f"melody {chosen.melody}",
+            "downbeat_shift": f"shift {chosen.downbeat_shift:g}",
+            "tempo_factor": f"tempo x{chosen.tempo_factor:g}",
+        }
+        model = self.model.card.variant if self.model.home == "shipped" else self.model.name
+        tracks = [f"{action} {track}" for track, action in chosen.tracks.items() if action != "transfer"]
+        return [
+            model,
+            *(word for name, word in words.items() if getattr(chosen, name) != getattr(default, name)),
+            *tracks,
+        ]
