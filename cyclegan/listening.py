@@ -6,10 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.analysis.find_grid import find_grid
 from cyclegan.gan.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, song_roll
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, shipped_model
-from cyclegan.models.store import load_beat_network, load_classifier
+from cyclegan.models.store import load_classifier
+from cyclegan.networks.weights import shipped_weights
 from cyclegan.song.grid import Grid, adjusted
 from cyclegan.song.song import Floats, Mask, Song
 
@@ -31,7 +33,7 @@ class Verdict:
 
 
 def _listen(song: Song) -> Floats:
-    return load_beat_network().listen(song)
+    return BeatNetwork(shipped_weights("beats")).listen(song)
 
 
 @lru_cache(SONGS_REMEMBERED)

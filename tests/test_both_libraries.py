@@ -16,9 +16,10 @@ from cyclegan.gan.studio import FoldedGenerator
 from cyclegan.gan.trainable import with_weights
 from cyclegan.listening import song_grid
 from cyclegan.models.catalogue import shipped_model
-from cyclegan.models.store import load_generator, reading_weights
+from cyclegan.models.store import load_generator
 from cyclegan.networks.arrays import pad
 from cyclegan.networks.layers import Weights
+from cyclegan.networks.weights import reading_weights
 from cyclegan.training.networks import GeneratorPair, TrainableBeatNetwork, TrainableClassifier
 from tests.songs import POP
 

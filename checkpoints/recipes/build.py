@@ -17,8 +17,8 @@ from cyclegan.files import user_folder, write_json
 from cyclegan.formats.midi import read_file
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import GENRES, open_model
+from cyclegan.networks.modules import save_network
 from cyclegan.training.beats import train_beat_network
-from cyclegan.training.networks import save_network
 
 RECIPES = Path(__file__).parent
 BOX = RECIPES.parent

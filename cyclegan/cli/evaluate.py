@@ -10,7 +10,8 @@ from cyclegan.errors import CycleganError
 from cyclegan.evaluation.scores import Cycle, noise_robustness, run_cycle, score_cycles
 from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.models.catalogue import Model, open_model, shipped_models
-from cyclegan.models.store import load_classifier, reading_weights
+from cyclegan.models.store import load_classifier
+from cyclegan.networks.weights import reading_weights
 from cyclegan.options import Steering
 from cyclegan.render.picture import save_rolls
 from cyclegan.training.run import Run

@@ -4,7 +4,6 @@ It is convolutional in time, so a whole song goes through without seams. Feature
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from cyclegan.gan.cues import figure_cues, note_cues
 from cyclegan.gan.generator import Generator
 from cyclegan.gan.guide import Guide, decode, read_guide, with_bass
 from cyclegan.models.card import Architecture
-from cyclegan.networks.arrays import Array, cast, count_to, flags, floats, join_from, library, pad, permute, split_last
+from cyclegan.networks.arrays import Array, count_to, flags, floats, join_from, library, pad, permute, split_last
 from cyclegan.networks.cores import across_cores, even_spans
-from cyclegan.networks.layers import Layer, along_time, layer_norm, linear, look_up, relu
+from cyclegan.networks.layers import Layer, layer_norm, linear, look_up
+from cyclegan.networks.trunk import trunk
 from cyclegan.song.grid import STEPS_PER_BAR
 
 OCTAVES = 7
@@ -33,33 +33,6 @@ def fold(roll: Array) -> Array:
 
 def unfold(features: Array) -> Array:
     return join_from(permute(split_last(features, -1, OCTAVES), 0, 3, 1, 4, 2), 3)
-
-
-def trunk(weights: Layer, dilations: Sequence[int], features: Array, places: Array) -> Array:
-    """The body of the generator, and of the studio's discriminator."""
-    hidden = _round_the_loop(weights.stem, features)
-    hidden = hidden + cast(look_up(weights.place, places), hidden.dtype)[:, :, None]
-    for index, dilation in enumerate(dilations):
-        block = weights.blocks[index]
-        mixed = _round_the_loop(block.time, hidden, dilation) + _harmony(block, hidden)
-        hidden = hidden + linear(block.out, relu(mixed))
-    return hidden
-
-
-def _round_the_loop(layer: Layer, features: Array, dilation: int = 1) -> Array:
-    """Treats its input as a loop. Given edges, a generator learns tricks there that only fool crops."""
-    reach = (dilation - 1) % features.shape[1] + 1
-    looped = library(features).concatenate([features[:, -reach:], features, features[:, :reach]], 1)
-    return along_time(layer, looped, reach)
-
-
-def _harmony(block: Layer, features: Array) -> Array:
-    """Mixes across pitch classes, with one small matrix per interval."""
-    narrow = linear(block.narrow, features)
-    classes, width = count_to(12, narrow), narrow.shape[3]
-    by_pair = look_up(join_from(block.by_interval, 1), (classes[:, None] - classes) % 12)
-    circulant = permute(split_last(by_pair, width, width), 0, 2, 1, 3).reshape(12 * width, -1)
-    return linear(block.widen, split_last(join_from(narrow, 2) @ circulant, 12, width))
 
 
 class FoldedGenerator(Generator):

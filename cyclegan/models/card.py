@@ -1,19 +1,15 @@
 """The JSON card beside each weights file."""
 
 import json
-import zipfile
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 from cyclegan.errors import CycleganError
+from cyclegan.networks.weights import FORMAT, Location, read_limited
 
-FORMAT = 2  # Format 1 is the same without `figures`.
 VARIANTS = ("base", "partial", "full")
-MOST_CARD_BYTES, MOST_WEIGHT_BYTES = 1_000_000, 300_000_000
+MOST_CARD_BYTES = 1_000_000
 LONGEST_NAME = 60
-
-Location = Path | zipfile.Path
 
 
 @dataclass(frozen=True)
@@ -58,18 +54,6 @@ def check_genre_names(names: list[str]) -> None:
         raise CycleganError(f"Each genre needs a name of 1 to {LONGEST_NAME} printable characters.")
     if len({name.casefold() for name in names}) < len(names):
         raise CycleganError("The genres need different names.")
-
-
-def read_limited(location: Location, most_bytes: int) -> bytes:
-    """A zip may lie about its sizes, so reading stops at the limit."""
-    try:
-        with location.open("rb") as file:
-            data = file.read(most_bytes + 1)
-    except Exception as error:  # Each of a zip's decompressors has its own error type.
-        raise CycleganError(f"{location}: this part of the model is missing or cannot be read.") from error
-    if len(data) > most_bytes:
-        raise CycleganError(f"{location}: this part of the model is larger than {most_bytes // 10**6} MB.")
-    return data
 
 
 def read_card(location: Location) -> Card:

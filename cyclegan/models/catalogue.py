@@ -11,7 +11,8 @@ from typing import Literal
 
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import bundled, safe_stem, unused_path, user_folder, write_bytes
-from cyclegan.models.card import MOST_WEIGHT_BYTES, VARIANTS, Card, Location, read_card, read_limited
+from cyclegan.models.card import VARIANTS, Card, read_card
+from cyclegan.networks.weights import MOST_WEIGHT_BYTES, Location, read_limited
 
 GENRES = ("jazz", "classic", "pop")
 DEFAULT_VARIANT = "full"

@@ -1,25 +1,19 @@
 """Networks from safetensors files. Nothing is ever unpickled, and only the paper's generator needs torch."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from functools import cache, lru_cache
 
 import numpy as np
-import safetensors.numpy
-from safetensors import SafetensorError
 
-from cyclegan.analysis.beat_network import BeatNetwork
-from cyclegan.errors import CycleganError
 from cyclegan.files import bundled
 from cyclegan.gan.classifier import Classifier
 from cyclegan.gan.generator import Generator
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
 from cyclegan.gan.studio import FoldedGenerator
-from cyclegan.models.card import MOST_WEIGHT_BYTES, Architecture, Location, read_limited
+from cyclegan.models.card import Architecture
 from cyclegan.models.catalogue import Model
-from cyclegan.networks.arrays import Array
 from cyclegan.networks.cores import across_cores
 from cyclegan.networks.layers import Layer, Weights
+from cyclegan.networks.weights import Location, reading_weights
 from cyclegan.song.grid import STEPS_PER_BAR
 
 DIRECTIONS = ("a_to_b", "b_to_a")
@@ -43,32 +37,6 @@ def load_classifier(model: Model) -> Classifier:
     if model.home == "shipped":  # The three variants of a pair share one.
         return _shipped_classifier(model.card.classifier)
     return _user_classifier(model)
-
-
-@cache
-def load_beat_network() -> BeatNetwork:
-    with reading_weights(bundled("checkpoints") / "beats.safetensors") as arrays:
-        return BeatNetwork(Weights(arrays))
-
-
-@contextmanager
-def reading_weights(location: Location) -> Iterator[Mapping[str, Array]]:
-    """Whatever goes wrong in building a network from them is the file's fault."""
-    try:
-        stored = safetensors.numpy.load(read_limited(location, MOST_WEIGHT_BYTES))
-        arrays = {name: _ready_to_multiply(array) for name, array in stored.items()}
-        if not all(np.isfinite(array).all() for array in arrays.values()):
-            raise CycleganError(f"{location}: the weights are damaged; some are not numbers.")
-        yield arrays
-    except (SafetensorError, RuntimeError, LookupError, AttributeError, ValueError, TypeError) as error:
-        raise CycleganError(f"{location}: the weights are damaged or do not match their card.") from error
-
-
-def _ready_to_multiply(array: Array) -> Array:
-    """A kernel's input channels go last in memory, as they are in the features."""
-    if array.ndim != 4:
-        return array.astype(np.float32)
-    return np.moveaxis(np.moveaxis(array, 1, 3).astype(np.float32, order="C"), 3, 1)
 
 
 def _folded_generator(weights: Layer, sizes: Architecture) -> FoldedGenerator:

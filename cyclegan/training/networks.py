@@ -1,46 +1,27 @@
 """The networks as torch modules: their parameters and how those start. `cyclegan.models` says what they compute."""
 
-from pathlib import Path
 from typing import Any
 
-import safetensors.torch
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from cyclegan.analysis import beat_network
 from cyclegan.analysis.accents import ACCENTS
-from cyclegan.files import write_bytes, write_json
 from cyclegan.gan import classifier
 from cyclegan.gan.cues import FIGURE_CUES, NOTE_CUES_START
 from cyclegan.gan.guide import Guide
 from cyclegan.gan.paper import PaperGenerator
-from cyclegan.gan.studio import OCTAVES, FoldedGenerator, fold, trunk
+from cyclegan.gan.studio import OCTAVES, FoldedGenerator, fold
 from cyclegan.gan.trainable import TorchGenerator
-from cyclegan.models.card import FORMAT, Architecture
+from cyclegan.models.card import Architecture
 from cyclegan.networks.layers import Weights
+from cyclegan.networks.modules import Trunk
+from cyclegan.networks.trunk import trunk
 from cyclegan.song.grid import STEPS_PER_BAR
 from cyclegan.training.precision import fast_precision
 
 FAINTEST_FEATURE = 0.02
-
-
-class Block(nn.Module):
-    def __init__(self, width: int, pitch_width: int) -> None:
-        super().__init__()
-        self.time = nn.Conv2d(width, width, (3, 1))
-        self.narrow, self.widen = nn.Linear(width, pitch_width, bias=False), nn.Linear(pitch_width, width, bias=False)
-        self.by_interval = nn.Parameter(torch.randn(12, pitch_width, pitch_width) * 2 / (12 * pitch_width) ** 0.5)
-        self.out = nn.Linear(width, width, bias=False)
-
-
-class Trunk(nn.Module):
-    def __init__(self, width_in: int, places: int, sizes: Architecture) -> None:
-        super().__init__()
-        self.stem = nn.Conv2d(width_in, sizes.width, (3, 1))
-        self.place = nn.Parameter(torch.randn(places, sizes.width) * 0.3)
-        self.blocks = nn.ModuleList(Block(sizes.width, sizes.pitch_width) for _ in sizes.dilations)
-        nn.init.normal_(self.stem.weight, std=0.45)
 
 
 class TrainableGenerator(TorchGenerator):
@@ -50,7 +31,9 @@ class TrainableGenerator(TorchGenerator):
         super().__init__()
         self.sizes = sizes
         start = F.pad(torch.tensor(NOTE_CUES_START), (0, FIGURE_CUES * sizes.figures)).flatten()
-        self.trunk = Trunk((3 + sizes.figures) * OCTAVES, STEPS_PER_BAR, sizes)
+        self.trunk = Trunk(
+            (3 + sizes.figures) * OCTAVES, STEPS_PER_BAR, sizes.width, sizes.pitch_width, len(sizes.dilations)
+        )
         self.by_octave = nn.Linear(sizes.width, 4 * OCTAVES)
         self.by_cue = nn.Linear(sizes.width, len(start))
         for head in (self.by_octave, self.by_cue):
@@ -85,7 +68,7 @@ class FoldedDiscriminator(nn.Module):
     def __init__(self, sizes: Architecture, heads: int, deep_features: bool) -> None:
         super().__init__()
         self.dilations, self.deep_features = sizes.dilations, deep_features
-        self.trunk = Trunk(4 * OCTAVES, STEPS_PER_BAR // 2, sizes)
+        self.trunk = Trunk(4 * OCTAVES, STEPS_PER_BAR // 2, sizes.width, sizes.pitch_width, len(sizes.dilations))
         self.heads = nn.Sequential(
             nn.Linear(2 * sizes.width, 2 * sizes.width), nn.LeakyReLU(0.2), nn.Linear(2 * sizes.width, heads)
         )
@@ -136,12 +119,3 @@ class TrainableBeatNetwork(nn.Module):
 
     def forward(self, frames: Tensor) -> Any:
         return beat_network.BeatNetwork(self).logits(frames)
-
-
-def save_network(network: nn.Module, stem: Path, card: dict[str, Any]) -> None:
-    """Half precision: it halves the files and changes few notes. The card goes last, as it marks the model whole."""
-    tensors = {
-        name: tensor.detach().to("cpu", torch.float16).contiguous() for name, tensor in network.state_dict().items()
-    }
-    write_bytes(stem.with_name(stem.name + ".safetensors"), safetensors.torch.save(tensors))
-    write_json(stem.with_name(stem.name + ".json"), {"format": FORMAT, **card})

@@ -14,7 +14,7 @@ from cyclegan.formats.midi import write_midi
 from cyclegan.gan.roll import ONSET, PITCHES, roll_song
 from cyclegan.models.card import Card
 from cyclegan.models.catalogue import MODEL_STEM
-from cyclegan.training.networks import save_network
+from cyclegan.networks.modules import save_network
 from cyclegan.training.precision import fast_precision
 from cyclegan.training.run import Run
 from cyclegan.training.trainer import Trainer

@@ -3,11 +3,11 @@ import numpy as np
 from cyclegan.analysis.accents import FRAMES_PER_S
 from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.formats.midi import read_file
-from cyclegan.models.store import reading_weights
 from cyclegan.networks.layers import Weights
+from cyclegan.networks.modules import save_network
+from cyclegan.networks.weights import reading_weights
 from cyclegan.song.grid import written_grid
 from cyclegan.training.beats import train_beat_network
-from cyclegan.training.networks import save_network
 from tests.songs import CLASSIC, JAZZ, POP
 
 
