@@ -11,6 +11,7 @@ from cyclegan.analysis.melody import melody_notes
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
 from cyclegan.gan.edits import Permissions, apply_edits
+from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import Roll, in_model_range, song_roll
 from cyclegan.listening import SONGS_REMEMBERED, corrected_grid, genre_probabilities
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, open_model, shipped_model
@@ -132,7 +133,9 @@ def _muted(song: Song, grid: Grid, parts: frozenset[int], beats: range) -> Song:
 @lru_cache(2 * SONGS_REMEMBERED)
 def _generated(song: Song, grid: Grid, model: Model, target: int, strength: float, protect: bool) -> tuple[Roll, Roll]:
     before = song_roll(song, grid)
-    return before, load_generator(model, 1 - target).transfer(before[None], grid.places[None], strength, protect)[0]
+    return before, load_generator(model, 1 - target).transfer(before[None], step_places(grid)[None], strength, protect)[
+        0
+    ]
 
 
 def _edit(song: Song, grid: Grid, model: Model, target: int, steering: Steering, melody: int | str) -> Song:

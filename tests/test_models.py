@@ -20,6 +20,7 @@ from cyclegan.gan import studio
 from cyclegan.gan.generator import to_cells, to_channels
 from cyclegan.gan.guide import read_guide, with_bass
 from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator
+from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import MIDDLE_C, cut_phrases, song_roll
 from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
 from cyclegan.models.store import load_generator
@@ -34,7 +35,7 @@ SIZES = shipped_model("jazz", "pop", "base").card.as_json()["architecture"]
 
 def roll_of(song):
     grid = written_grid(song)
-    return song_roll(song, grid)[None], grid.places[None]
+    return song_roll(song, grid)[None], step_places(grid)[None]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ class Report:
 @dataclass(frozen=True)
 class Phrases:
     rolls: Roll  # (phrases, 64, 84)
-    places: NDArray[np.uint8]  # (phrases, 64), as in Grid.places
+    places: NDArray[np.uint8]  # (phrases, 64), as in gan/places.py
     songs: Ints  # a fingerprint of each phrase's song
 
     def __len__(self) -> int:

@@ -15,6 +15,7 @@ from cyclegan.data.sources import SourceFile, read_sources
 from cyclegan.errors import CycleganError
 from cyclegan.files import user_folder
 from cyclegan.formats.midi import read_midi
+from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import ONSET, PHRASE_STEPS, PITCHES, Roll, cut_phrases, is_full_phrase, song_roll, with_onsets
 from cyclegan.listening import song_grid
 from cyclegan.models.catalogue import GENRES
@@ -134,7 +135,9 @@ def _song_phrases(source: SourceFile, listed: CorpusSong | None, paper_filters: 
     if not full.any():
         raise CycleganError("no four bars in a row with enough pitched notes")
     places = (
-        np.pad(grid.places[first:], (0, -(len(roll) - first) % PHRASE_STEPS)).reshape(-1, PHRASE_STEPS).astype(np.uint8)
+        np.pad(step_places(grid)[first:], (0, -(len(roll) - first) % PHRASE_STEPS))
+        .reshape(-1, PHRASE_STEPS)
+        .astype(np.uint8)
     )
     return Phrases(rolls[full], places[full], np.full(full.sum(), _music_fingerprint(roll)))
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cyclegan.gan.places import between_compound_eighths, step_places
 from cyclegan.gan.roll import LOWEST_PITCH, Roll, draw_notes, in_model_range, note_cells, roll_notes
 from cyclegan.song.channels import while_pitched
+from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import Grid
-from cyclegan.song.song import NEW, Floats, Ints, Mask, Notes, Song, new_notes, retimed
+from cyclegan.song.song import Floats, Ints, Mask, Notes, Song, new_notes, retimed
 
 UNMATCHED = -1
 NEIGHBOURS = np.arange(-32, 16)
@@ -79,37 +81,15 @@ def played_ticks(song: Song, grid: Grid) -> Floats:
     struck, first, count = np.unique(step, return_index=True, return_counts=True)
     ticks, lengths = grid.step_ticks.copy(), np.gradient(grid.step_ticks)
     lateness = (onsets[first + count // 2] - ticks[struck]) / lengths[struck]
-    in_beat = np.append(grid.places % 4, 0)
+    in_beat = np.append(step_places(grid) % 4, 0)
     for sixteenth in np.unique(in_beat[struck]):
         ticks += (in_beat == sixteenth) * np.median(lateness[in_beat[struck] == sixteenth]) * lengths
     # A sixteenth between the eighths of 6/8 is a 4/4 habit of the models, unless the song has one there.
-    foreign = np.flatnonzero(grid.between_compound_eighths)
+    foreign = np.flatnonzero(between_compound_eighths(grid))
     ticks[struck] = onsets[first + count // 2]
     foreign = foreign[~np.isin(foreign, struck)]
     ticks[foreign] = ticks[foreign - 1]
     return np.asarray(ticks.clip(0).round())
-
-
-def without_collisions(notes: Notes, song: Song, original: Notes | None = None) -> Notes:
-    """One key cannot be down twice: where an edit overlaps a note of its channel and pitch, the earlier gives way.
-
-    Overlaps between notes that stand as in `original` (by default the song's notes) are the user's, and stay.
-    """
-    original = song.notes if original is None else original
-    lane = np.array([part.channel for part in song.parts])[notes["part"]] * 128 + notes["pitch"]
-    order = np.lexsort((notes["origin"] == NEW, notes["start"], lane))
-    notes, lane = notes[order], lane[order]
-    untouched = (notes["origin"] != NEW) & np.isin(
-        notes.view(f"V{notes.itemsize}"), original.view(f"V{notes.itemsize}")
-    )
-    doubled = np.zeros(len(notes), bool)
-    doubled[1:] = (lane[1:] == lane[:-1]) & (notes["start"][1:] == notes["start"][:-1]) & (notes["origin"][1:] == NEW)
-    notes, lane, untouched = notes[~doubled], lane[~doubled], untouched[~doubled]
-    clash = (lane[1:] == lane[:-1]) & (notes["start"][1:] > notes["start"][:-1]) & ~(untouched[1:] & untouched[:-1])
-    end = notes["end"].copy()
-    end[:-1][clash] = np.minimum(end[:-1], notes["start"][1:])[clash]
-    notes = retimed(notes, notes["start"], end)
-    return notes[np.lexsort((notes["on_order"], notes["start"]))]
 
 
 class _RollNotes:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cyclegan.errors import CycleganError
-from cyclegan.gan.edits import without_collisions
 from cyclegan.perform.drums import drum_notes
 from cyclegan.song.channels import DRUM_CHANNEL
+from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import FIRST, TRACK_NAME, Event, Ints, Mask, Notes, Part, Song, retimed
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cyclegan.gan.places import beat_places
 from cyclegan.song.grid import COMPOUND_BEAT_STEPS, Grid
 from cyclegan.song.song import Notes, new_notes
 
@@ -34,13 +35,13 @@ def drum_notes(style: str, band: Notes, grid: Grid) -> Notes:
     struck = np.bincount(bar_of_note, minlength=bars)
     loudness = np.bincount(bar_of_note, band["velocity"], bars) / np.maximum(struck, 1)
     first_bar = bar_of_note.min() + (grid.first_full_bar_step > 0 and bar_of_note.min() == 0)
-    hits, last_tick = [], band["end"].max()
+    hits, last_tick, places = [], band["end"].max(), beat_places(grid)
     for beat in np.flatnonzero((struck[bar_of_beat] > 0) & (bar_of_beat >= first_bar)):
         tick, length = grid.beat_ticks[beat], grid.beat_ticks[beat + 1] - grid.beat_ticks[beat]
         off_beat = length * (
             2 / 3 if grid.beat_steps[beat] == COMPOUND_BEAT_STEPS else grid.beat_steps[beat] ** -1.0 * 2
         )
-        pattern = PATTERNS[style][grid.places[grid.first_steps[beat]] // 4]
+        pattern = PATTERNS[style][places[beat]]
         if style == "pop" and grid.is_downbeat[beat] and (bar_of_beat[beat] - first_bar) % CRASH_EVERY_BARS == 0:
             pattern = [*pattern, (CRASH, False, 0.9)]
         for drum, is_off, level in pattern:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cyclegan.gan.edits import without_collisions
+from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import STEPS_PER_BEAT, Grid
 from cyclegan.song.song import NEW, Floats, Ints, Mask, Song, retimed
 

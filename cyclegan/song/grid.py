@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike
 from cyclegan.song.song import METER, Floats, Ints, Mask, Song
 
 STEPS_PER_BEAT, STEPS_PER_BAR, COMPOUND_BEAT_STEPS = 4, 16, 6
-# The models know only 4/4, so a dotted-quarter beat is told as a beat and two off-beat eighths.
-COMPOUND_PLACES = np.array([0, 1, 2, 3, 2, 3])
 
 Origin = Literal["file", "shifted", "tracked", "adjusted"]
 ORIGINS = {
@@ -63,29 +61,14 @@ class Grid:
         lengths = np.diff(self.bar_beats)
         return int(np.bincount(lengths, weights=lengths).argmax())
 
-    @cached_property
-    def places(self) -> Ints:
-        """For each step, the sixteenth of a 4/4 bar that it is most like."""
-        lengths = np.diff(self.bar_beats)
-        length = np.repeat(lengths, lengths)
-        beat = np.arange(len(length))
-        index = beat - np.repeat(self.bar_beats[:-1], lengths)
-        long_bars = np.where(index == 0, 0, np.where(index == length - 1, 3, 2 - index % 2))
-        if self._pickup_beats:
-            long_bars[: lengths[0]] = (index[: lengths[0]] - lengths[0]) % 4
-        # Bars of one or two beats join up into bars of four.
-        like = (beat - self._pickup_beats) % 4 if self.beats_per_bar <= 2 else long_bars
-        within = self._step_in_beat
-        within = np.where(self._in_compound_beat, COMPOUND_PLACES[within], within)
-        return np.asarray(np.repeat(like, self.beat_steps) * STEPS_PER_BEAT + within)
+    @property
+    def pickup_beats(self) -> int:
+        first = int(self.bar_beats[1])
+        return first if first < self.beats_per_bar else 0
 
     @property
     def first_full_bar_step(self) -> int:
-        return int(self.first_steps[self._pickup_beats])
-
-    @property
-    def between_compound_eighths(self) -> Mask:
-        return np.asarray(self._in_compound_beat & (self._step_in_beat % 2 == 1))
+        return int(self.first_steps[self.pickup_beats])
 
     def nearest_step(self, ticks: ArrayLike) -> Ints:
         exact = np.interp(np.asarray(ticks), self.beat_ticks, self.first_steps)
@@ -107,19 +90,6 @@ class Grid:
 
     def beat_lengths_s(self, song: Song) -> Floats:
         return np.diff(song.seconds(self.beat_ticks))
-
-    @property
-    def _pickup_beats(self) -> int:
-        first = int(self.bar_beats[1])
-        return first if first < self.beats_per_bar else 0
-
-    @property
-    def _step_in_beat(self) -> Ints:
-        return np.arange(self.steps) - np.repeat(self.first_steps[:-1], self.beat_steps)
-
-    @property
-    def _in_compound_beat(self) -> Mask:
-        return np.asarray(np.repeat(self.beat_steps == COMPOUND_BEAT_STEPS, self.beat_steps))
 
 
 def written_grid(song: Song) -> Grid:
