@@ -11,9 +11,10 @@ from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import Transfer, transfer
 from cyclegan.evaluation.metrics import note_agreement
 from cyclegan.evaluation.tables import text_table
+from cyclegan.files import write_bytes
 from cyclegan.gan.roll import MIDDLE_C, ONSET, PITCHES, Roll, is_full_phrase, roll_song
 from cyclegan.models.catalogue import GENRES
-from cyclegan.render.picture import save_rolls
+from cyclegan.render.picture import draw_rolls
 from cyclegan.song.song import Song
 
 SONGS = 12
@@ -87,7 +88,7 @@ def main() -> None:
                 for first in range(0, SONGS, 4)
                 for side, label in enumerate((source, target))
             ]
-            save_rolls(arguments.gallery / f"{source}-to-{target}.png", rows)
+            write_bytes(arguments.gallery / f"{source}-to-{target}.png", draw_rolls(rows))
     print(text_table(table), end="\n\n")
     print(
         text_table(

@@ -15,3 +15,12 @@ def explaining(action: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise CycleganError(f"Cannot {action}: {(error.strerror or str(error)).lower()}.") from error
+
+
+@contextmanager
+def within_memory(subject: str) -> Iterator[None]:
+    """Turns running out of memory into a sentence, so that a batch can go on to its next song."""
+    try:
+        yield
+    except MemoryError:
+        raise CycleganError(f"{subject}: there is not enough memory for this.") from None

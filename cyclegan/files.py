@@ -4,9 +4,10 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Self
 
 from cyclegan.errors import explaining
 
@@ -34,6 +35,12 @@ def safe_stem(text: str) -> str:
     return stem.encode(errors="replace")[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-") or "untitled"
 
 
+def file_kind(path: PurePath) -> str:
+    """The suffix, in lower case and without its dot. The end of `v1.2` is no suffix."""
+    kind = path.suffix.lower().removeprefix(".")
+    return "" if kind.isdigit() else kind
+
+
 def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:
     path, copy = folder / f"{stem}{suffix}", 1
     while path.exists():
@@ -42,20 +49,65 @@ def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:
     return path
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a scratch path that becomes `path` only once it is complete and on disk."""
-    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
-    try:
+class FileSet:
+    """Files written inside `with` appear together at its end, complete and on disk, or not at all."""
+
+    def __init__(self) -> None:
+        self._scratches: dict[Path, Path] = {}
+
+    def is_wanted(self, path: Path, scratch: Path) -> bool:
+        """Whether the finished `scratch` is to become `path`. Raising refuses the whole set."""
+        return True
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """Yields the scratch path to write in place of `path`."""
+        scratch = self._scratches[path] = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
         with explaining(f"write {path}"):
             path.parent.mkdir(parents=True, exist_ok=True)
             yield scratch
+            self.is_wanted(path, scratch)  # Refuses now, before the work on the next file.
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
-            scratch.replace(path)
-    finally:
+
+    def write_bytes(self, path: Path, data: bytes) -> None:
+        with self.writing(path) as scratch:
+            scratch.write_bytes(data)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *details: object) -> None:
+        try:
+            if error is None:
+                self._put_in_place()
+        finally:
+            _remove(self._scratches.values())
+            self._scratches = {}
+
+    def _put_in_place(self) -> None:
+        wanted = {path: scratch for path, scratch in self._scratches.items() if self.is_wanted(path, scratch)}
+        new = [path for path in wanted if not os.path.lexists(path)]
+        try:
+            for path, scratch in wanted.items():
+                with explaining(f"write {path}"):
+                    scratch.replace(path)
+        except BaseException:
+            _remove(new)
+            raise
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
         with suppress(OSError):
-            scratch.unlink()
+            path.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch path that becomes `path` only once it is complete and on disk."""
+    with FileSet() as files, files.writing(path) as scratch:
+        yield scratch
 
 
 def write_bytes(path: Path, data: bytes) -> None:
@@ -63,5 +115,9 @@ def write_bytes(path: Path, data: bytes) -> None:
         scratch.write_bytes(data)
 
 
+def json_bytes(value: object) -> bytes:
+    return (json.dumps(value, indent=1) + "\n").encode()
+
+
 def write_json(path: Path, value: object) -> None:
-    write_bytes(path, (json.dumps(value, indent=1) + "\n").encode())
+    write_bytes(path, json_bytes(value))

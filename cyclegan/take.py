@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cyclegan.evaluation.metrics import content_scores
-from cyclegan.files import safe_stem, write_bytes
+from cyclegan.files import FileSet, safe_stem
 from cyclegan.formats.convert import to_pretty_midi
 from cyclegan.formats.midi import write_midi
 from cyclegan.gan.roll import PITCHES, Roll, cut_phrases, song_roll
 from cyclegan.listening import Verdict, verdict
 from cyclegan.models.catalogue import Model
 from cyclegan.options import Steering
-from cyclegan.render.audio import Rendering, save_together
-from cyclegan.render.picture import save_songs
+from cyclegan.render import audio, picture
+from cyclegan.saving import format_of, save_take
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import NEW, Ints, Song
 
@@ -116,28 +116,21 @@ class Transfer:
         return write_midi(self.song)
 
     def save(self, path: PathLike) -> None:
-        write_bytes(Path(path), self.midi)
+        """MIDI, audio or a picture, by suffix."""
+        save_take(self, {Path(path): "after"}, FileSet())
 
     def save_audio(self, before: PathLike, after: PathLike, soundfont: PathLike | None = None) -> None:
         """WAV, FLAC or MP3, by suffix. Both get one gain."""
-        renderings = [Rendering(song, Path(soundfont) if soundfont else None) for song in (self.original, self.song)]
-        try:
-            save_together(renderings, [Path(before), Path(after)])
-        finally:
-            for rendering in renderings:
-                rendering.close()
+        for path in (before, after):
+            format_of(Path(path), audio.FORMATS)
+        save_take(
+            self, {Path(before): "before", Path(after): "after"}, FileSet(), Path(soundfont) if soundfont else None
+        )
 
     def save_picture(self, path: PathLike) -> None:
         """PNG or SVG, by suffix."""
-
-        def heard(opinion: Verdict) -> str:
-            return "".join(f"   {genre} {share:.0%}" for genre, share in opinion.probabilities.items())
-
-        panels = [
-            (f"Before{heard(self.before)}", self.original),
-            (f"After ({self.title}){heard(self.after)}", self.song),
-        ]
-        save_songs(Path(path), panels, self.grid)
+        format_of(Path(path), picture.FORMATS)
+        self.save(path)
 
     def to_pretty_midi(self) -> "pretty_midi.PrettyMIDI":
         return to_pretty_midi(self.song)

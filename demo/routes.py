@@ -13,8 +13,9 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cyclegan.errors import CycleganError
-from cyclegan.files import bundled
+from cyclegan.files import FileSet, bundled
 from cyclegan.render import audio, picture
+from cyclegan.saving import Side, save_take
 
 from .desks import Desk, Desks, Take
 from .scratch import output_folder
@@ -63,17 +64,17 @@ def _audio(desk: Desk, take: Take, index: int) -> Response:
     )
 
 
-def _download(desk: Desk, take: Take, side: str, kind: str) -> Response:
-    if take.result is None or side not in ("before", "after") or kind not in ("mid", *audio.FORMATS, *picture.FORMATS):
+def _download(desk: Desk, take: Take, side: Side, kind: str) -> Response:
+    kinds = {"before": ("mid", *audio.FORMATS), "after": ("mid", *audio.FORMATS, *picture.FORMATS)}
+    if take.result is None or kind not in kinds.get(side, ()):
         return PlainTextResponse("There is no such download.", 404)
     path: Path = output_folder() / f"{take.result.stem}{'_before' * (side == 'before')}.{kind}"
-    if kind == "mid":
-        take.result.save(path)
-    elif kind in picture.FORMATS:
-        take.result.save_picture(path)
-    else:
+    if kind in audio.FORMATS:  # The player has rendered it already.
         renderings = desk.renderings(take)
-        renderings[side == "after"].save(path, audio.final_gain(renderings))
+        with FileSet() as files:
+            renderings[side == "after"].save(path, audio.final_gain(renderings), files)
+    else:
+        save_take(take.result, {path: side}, FileSet())
     return FileResponse(
         path, filename=path.name, headers=RAW, background=BackgroundTask(shutil.rmtree, path.parent, True)
     )

@@ -2,14 +2,16 @@
 
 import argparse
 import io
+import signal
 import sys
 from collections.abc import Sequence
 
 from cyclegan.cli import app, corpus, evaluate, inspect, models, prepare, sweep, train, transfer
-from cyclegan.errors import CycleganError, explaining
+from cyclegan.cli.signals import Terminated, unwinding_on_termination
+from cyclegan.errors import CycleganError, explaining, within_memory
 
 COMMANDS = (transfer, inspect, models, app, train, prepare, corpus, evaluate, sweep)
-INTERRUPTED = 130
+BY_SIGNAL = 128  # plus the signal's number, as shells report it
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,10 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.set_defaults(run=command.run)
     arguments = parser.parse_args(argv)
     try:
-        with explaining("go on"):
+        with unwinding_on_termination(), explaining("go on"), within_memory(parser.prog):
             return int(arguments.run(arguments))
     except CycleganError as error:
         print(error, file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    except KeyboardInterrupt as stop:
+        return BY_SIGNAL + (stop.number if isinstance(stop, Terminated) else signal.SIGINT)

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.cli.prepare import prepared
 from cyclegan.data.dataset import Genre, Phrases
 from cyclegan.errors import CycleganError
@@ -13,10 +14,10 @@ from cyclegan.models.catalogue import Model, open_model, shipped_models
 from cyclegan.models.store import load_classifier
 from cyclegan.networks.weights import reading_weights
 from cyclegan.options import Steering
-from cyclegan.render.picture import save_rolls
+from cyclegan.render.picture import draw_rolls
 from cyclegan.training.run import Run
 
-FIGURE_PHRASES = 4
+FIGURES, FIGURE_PHRASES = ("a-to-b.png", "b-to-a.png"), 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--device", default="auto", help="where the generators run: auto, cuda, cuda:N, mps or cpu")
     add("--json", action="store_true")
     add("--figures", type=Path, metavar="FOLDER", help="draw the paper's Figures 2 and 3 there")
+    add_force_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -47,6 +49,9 @@ def run(arguments: argparse.Namespace) -> int:
     if any(model.card.genres != first.card.genres for model in models.values()):
         raise CycleganError("Models in one table need the same two genres in the same order.")
     Steering(strength=arguments.strength)
+    figures = [arguments.figures / name for name in FIGURES] if arguments.figures else []
+    outputs = Outputs(arguments.force)
+    outputs.check_places(figures)
     genres = _data(first, arguments.data)
     held_out = [genre.splits[arguments.split].spread(max(arguments.phrases, 2)) for genre in genres]
     if not all(len(genre.splits["train"]) and len(genre.splits[arguments.split]) for genre in genres):
@@ -85,16 +90,15 @@ def run(arguments: argparse.Namespace) -> int:
                 ]
             )
         )
-    for source, figure in enumerate(("a-to-b.png", "b-to-a.png") if arguments.figures else ()):
-        every = max(len(held_out[source]) // FIGURE_PHRASES, 1)
-        rows = [
-            (first.card.genres[source], held_out[source].rolls),
-            *((models[name].name, both[source][1]) for name, both in cycles.items()),
-        ]
-        save_rolls(
-            arguments.figures / figure,
-            [(label, list(rolls[every // 2 :: every][:FIGURE_PHRASES])) for label, rolls in rows],
-        )
+    with outputs:
+        for source, figure in enumerate(figures):
+            every = max(len(held_out[source]) // FIGURE_PHRASES, 1)
+            rows = [
+                (first.card.genres[source], held_out[source].rolls),
+                *((models[name].name, both[source][1]) for name, both in cycles.items()),
+            ]
+            shown = [(label, list(rolls[every // 2 :: every][:FIGURE_PHRASES])) for label, rolls in rows]
+            outputs.write_bytes(figure, draw_rolls(shown))
     return 0
 
 

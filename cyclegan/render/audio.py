@@ -2,15 +2,16 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.files import replacing
+from cyclegan.files import FileSet, file_kind
 from cyclegan.render.synth import EVENT_FRAMES, SAMPLE_RATE, Synth, open_synth
 from cyclegan.song.channels import DRUM_CHANNEL, track_ports, voice_changes
 from cyclegan.song.song import FIRST, LAST, Ints, Song
@@ -57,13 +58,11 @@ class Rendering:
             self._file.close()
             self._progress.notify_all()
 
-    def save(self, path: Path, gain: float) -> None:
+    def save(self, path: Path, gain: float, files: FileSet) -> None:
         import soundfile
 
-        kind = path.suffix.lower().removeprefix(".")
-        if kind not in FORMATS:
-            raise CycleganError(f"{path.name}: audio is saved as {', '.join(FORMATS)}.")
-        with replacing(path) as scratch:
+        kind = file_kind(path)
+        with files.writing(path) as scratch:
             scratch.touch()
             try:
                 with soundfile.SoundFile(scratch, "w", SAMPLE_RATE, 2, format=kind.upper()) as file:
@@ -111,10 +110,12 @@ def final_gain(renderings: Sequence[Rendering]) -> float:
     return shared_gain(renderings)
 
 
-def save_together(renderings: Sequence[Rendering], paths: Sequence[Path]) -> None:
-    gain = final_gain(renderings)
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda rendering, path: rendering.save(path, gain), renderings, paths))
+def save_together(songs: Mapping[Path, Song], files: FileSet, soundfont: Path | None) -> None:
+    # The renderings close before the pool is waited for, which ends its encoders at their next block after Ctrl-C.
+    with ThreadPoolExecutor() as pool, ExitStack() as stack:
+        renderings = {song: stack.enter_context(closing(Rendering(song, soundfont))) for song in set(songs.values())}
+        gain = final_gain(list(renderings.values()))
+        list(pool.map(lambda path: renderings[songs[path]].save(path, gain, files), songs))
 
 
 def _messages(song: Song) -> Ints:

@@ -1,13 +1,11 @@
 """Piano-rolls as pictures."""
 
+import io
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cyclegan.errors import CycleganError
-from cyclegan.files import replacing
 from cyclegan.gan.roll import LOWEST_PITCH, Roll, roll_notes
 from cyclegan.song.grid import STEPS_PER_BAR, Grid
 from cyclegan.song.song import Floats, Song
@@ -31,7 +29,7 @@ TRACK_COLOURS = (
 )
 
 
-def save_songs(path: Path, panels: Sequence[tuple[str, Song]], grid: Grid) -> None:
+def draw_songs(panels: Sequence[tuple[str, Song]], grid: Grid, kind: str) -> bytes:
     """Songs side by side on shared axes, coloured by track."""
     figure = _figure(16, 5)
     bars = np.arange(1, len(grid.bar_ticks) + 1)
@@ -47,11 +45,11 @@ def save_songs(path: Path, panels: Sequence[tuple[str, Song]], grid: Grid) -> No
         )
         axes.set_title(title, parse_math=False)
         axes.set_xlabel("Bar")
-    _save(figure, path)
+    return _encoded(figure, kind)
 
 
-def save_rolls(path: Path, rows: Sequence[tuple[str, Sequence[Roll]]]) -> None:
-    """A table of rolls with a label for each row, as in the paper's Figures 2 and 3."""
+def draw_rolls(rows: Sequence[tuple[str, Sequence[Roll]]]) -> bytes:
+    """A PNG: a table of rolls with a label for each row, as in the paper's Figures 2 and 3."""
     columns = len(rows[0][1])
     figure = _figure(4 * columns, 2.2 * len(rows))
     table = figure.subplots(len(rows), columns, sharex=True, sharey=True, squeeze=False)
@@ -66,7 +64,7 @@ def save_rolls(path: Path, rows: Sequence[tuple[str, Sequence[Roll]]]) -> None:
                 (column + LOWEST_PITCH).astype(float),
                 TRACK_COLOURS[:1],
             )
-    _save(figure, path)
+    return _encoded(figure, "png")
 
 
 def _figure(width: float, height: float) -> "Figure":
@@ -90,9 +88,10 @@ def _draw(axes: "Axes", start: Floats, end: Floats, pitch: Floats, colours: Sequ
     axes.margins(0.01, 0.04)
 
 
-def _save(figure: "Figure", path: Path) -> None:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in FORMATS:
-        raise CycleganError(f"{path.name}: pictures are saved as {' or '.join(FORMATS)}.")
-    with replacing(path) as scratch:
-        figure.savefig(scratch, format=kind, dpi=110)
+def _encoded(figure: "Figure", kind: str) -> bytes:
+    """The same bytes every time: an SVG would otherwise hold the date, and random ids."""
+    from matplotlib import rc_context
+
+    with rc_context({"svg.hashsalt": "cyclegan"}):
+        figure.savefig(buffer := io.BytesIO(), format=kind, dpi=110, metadata={"Date": None})
+    return buffer.getvalue()

@@ -1,0 +1,43 @@
+"""The files inside a zip. They are read in place, one at a time, and never unpacked."""
+
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from cyclegan.errors import CycleganError, explaining
+from cyclegan.formats.midi import MOST_BYTES
+
+
+@dataclass(frozen=True)
+class Member:
+    archive: zipfile.ZipFile  # closes with its last member
+    info: zipfile.ZipInfo
+
+    @property
+    def name(self) -> str:
+        return self.info.filename
+
+    def read(self) -> bytes:
+        """No more than it takes to tell that a song is too large."""
+        try:
+            with self.archive.open(self.info) as file:
+                return file.read(MOST_BYTES + 1)
+        except Exception:  # Each decompressor has its own error type.
+            raise CycleganError("damaged or encrypted inside the zip") from None
+
+
+def is_zip_name(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def is_hidden(name: str) -> bool:
+    return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in PurePosixPath(name).parts)
+
+
+def visible_members(path: Path) -> list[Member]:
+    with explaining(f"read {path}"):
+        try:
+            archive = zipfile.ZipFile(path)
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            raise CycleganError(f"{path.name}: this is not a readable zip.") from None
+    return [Member(archive, info) for info in archive.infolist() if not info.is_dir() and not is_hidden(info.filename)]

@@ -1,0 +1,49 @@
+"""A take as files. Each file's suffix chooses its format."""
+
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Literal
+
+from cyclegan.errors import CycleganError
+from cyclegan.files import FileSet, file_kind
+from cyclegan.formats.midi import SUFFIXES, write_midi
+from cyclegan.render import audio, picture
+
+if TYPE_CHECKING:
+    from cyclegan.listening import Verdict
+    from cyclegan.take import Transfer
+
+Side = Literal["before", "after"]
+
+MIDI_FORMATS = tuple(suffix.removeprefix(".") for suffix in SUFFIXES)
+FORMATS = (*MIDI_FORMATS, *audio.FORMATS, *picture.FORMATS)
+
+
+def format_of(path: PurePath, formats: tuple[str, ...] = FORMATS) -> str:
+    """A name without a suffix gets MIDI."""
+    if (kind := file_kind(path) or "mid") not in formats:
+        raise CycleganError(f"{path.name}: the name must end in one of {', '.join(f'.{name}' for name in formats)}.")
+    return kind
+
+
+def save_take(take: "Transfer", sides: Mapping[Path, Side], files: FileSet, soundfont: Path | None = None) -> None:
+    """Writes a side of the take to each path: all of them or none. A picture shows both sides; audio shares a gain."""
+    kinds = {path: format_of(path) for path in sides}
+    songs = {path: take.original if side == "before" else take.song for path, side in sides.items()}
+    with files:
+        # Audio is slow, so it comes last: a refusal of any other file spares it.
+        for path, kind in kinds.items():
+            if kind in MIDI_FORMATS:
+                files.write_bytes(path, write_midi(songs[path]))
+            elif kind in picture.FORMATS:
+                files.write_bytes(path, _picture(take, kind))
+        if heard := {path: songs[path] for path, kind in kinds.items() if kind in audio.FORMATS}:
+            audio.save_together(heard, files, soundfont)
+
+
+def _picture(take: "Transfer", kind: str) -> bytes:
+    def heard(opinion: "Verdict") -> str:
+        return "".join(f"   {genre} {share:.0%}" for genre, share in opinion.probabilities.items())
+
+    panels = [(f"Before{heard(take.before)}", take.original), (f"After ({take.title}){heard(take.after)}", take.song)]
+    return picture.draw_songs(panels, take.grid, kind)
