@@ -12,7 +12,8 @@ from cyclegan.gan.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, s
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, shipped_model
 from cyclegan.models.store import load_classifier
 from cyclegan.networks.weights import shipped_weights
-from cyclegan.song.grid import Grid, adjusted
+from cyclegan.song.grid import Grid
+from cyclegan.song.regrid import adjusted, without_silent_pickup
 from cyclegan.song.song import Floats, Mask, Song
 
 # Results are remembered by the identity of a song, so changing one control redoes only what depends on it.
@@ -37,13 +38,17 @@ def _listen(song: Song) -> Floats:
 
 
 @lru_cache(SONGS_REMEMBERED)
-def song_grid(song: Song) -> Grid:
+def _found_grid(song: Song) -> Grid:
     return find_grid(song, _listen)
+
+
+def song_grid(song: Song) -> Grid:
+    return corrected_grid(song, 0, 1)
 
 
 @lru_cache(SONGS_REMEMBERED)
 def corrected_grid(song: Song, downbeat_shift: float, tempo_factor: float) -> Grid:
-    return adjusted(song_grid(song), downbeat_shift, tempo_factor)
+    return without_silent_pickup(adjusted(_found_grid(song), downbeat_shift, tempo_factor), song)
 
 
 @lru_cache(4 * SONGS_REMEMBERED)

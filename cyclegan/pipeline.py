@@ -113,7 +113,7 @@ def _in_range(song: Song, grid: Grid, beats: range) -> Mask:
 def _free_notes(song: Song, grid: Grid, steering: Steering) -> Mask:
     """Inside the chosen bars, and not on a track that is kept as it is."""
     beats = steering.beats(song, grid)
-    inside = _in_range(song, grid, beats) & (song.notes["start"] >= grid.beat_ticks[beats.start])
+    inside = _in_range(song, grid, beats) & ((song.notes["start"] >= grid.beat_ticks[beats.start]) | (beats.start == 0))
     return np.asarray(inside & ~np.isin(song.notes["part"], list(steering.parts(song, "keep"))))
 
 

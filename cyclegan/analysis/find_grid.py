@@ -7,7 +7,8 @@ import numpy as np
 
 from cyclegan.analysis.accents import FRAMES_PER_S
 from cyclegan.analysis.beat_tracking import tracked_grid
-from cyclegan.song.grid import COMPOUND_BEAT_STEPS, Grid, adjusted, steady_grid, written_grid
+from cyclegan.song.grid import COMPOUND_BEAT_STEPS, Grid, steady_grid, written_grid
+from cyclegan.song.regrid import adjusted
 from cyclegan.song.song import DEFAULT_TEMPO_US, TEMPO, Floats, Song
 
 FEWEST_ONSETS, SHORTEST_S = 24, 8.0

@@ -27,7 +27,7 @@ CRASH_EVERY_BARS = 8
 
 def drum_notes(style: str, band: Notes, grid: Grid) -> Notes:
     """Plays in the bars where the band strikes a note, as loud as the band does there."""
-    bar_of_beat = np.searchsorted(grid.bar_beats, np.arange(len(grid.beat_steps)), "right") - 1
+    bar_of_beat = grid.bar_of_beat
     bar_of_note = (
         np.searchsorted(grid.first_steps[grid.bar_beats], grid.nearest_step(band["start"]), "right") - 1
     ).clip(0)

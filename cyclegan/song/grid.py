@@ -1,8 +1,9 @@
 """Where the bars, beats and sixteenths of a song are."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,14 +21,30 @@ ORIGINS = {
 }
 
 
+class Meter(NamedTuple):
+    numerator: int
+    denominator: int
+
+    def __str__(self) -> str:
+        return f"{self.numerator}/{self.denominator}"
+
+    @classmethod
+    def of_steps(cls, steps: int, denominator: int) -> "Meter":
+        """A bar of so many sixteenths, counted in a shorter note if `denominator` does not go into it."""
+        while steps * denominator % STEPS_PER_BAR:
+            denominator *= 2
+        return cls(steps * denominator // STEPS_PER_BAR, denominator)
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Beats from at or before tick 0 to past the last note."""
+    """Beats from the first note or before it to past the last. They are quarter notes, even in 2/2, or dotted ones."""
 
     beat_ticks: Floats  # one more than there are beats
     beat_steps: Ints  # sixteenths in each beat
     is_downbeat: Mask
     origin: Origin = "file"
+    denominators: Ints | int = 4  # of the time signature, at each beat or throughout
 
     @property
     def steps(self) -> int:
@@ -61,10 +78,39 @@ class Grid:
         lengths = np.diff(self.bar_beats)
         return int(np.bincount(lengths, weights=lengths).argmax())
 
+    @cached_property
+    def meters(self) -> tuple[Meter, ...]:
+        """Of each bar. A pickup, and a last bar that the grid's end cuts short, have their neighbour's."""
+        first_beats = self.bar_beats[:-1]
+        compound = np.logical_or.reduceat(self.beat_steps == COMPOUND_BEAT_STEPS, first_beats)
+        units = np.where(compound, 8, np.broadcast_to(self.denominators, self.beat_steps.shape)[first_beats])
+        meters = list(map(Meter.of_steps, np.diff(self.first_steps[self.bar_beats]).tolist(), units.tolist()))
+        whole = self.whole_bars
+        return tuple(meters[min(max(bar, whole[0]), whole[-1])] for bar in range(len(meters)))
+
+    @property
+    def meter(self) -> Meter:
+        """The one that most of the song is in."""
+        beats_in: Counter[Meter] = Counter(self.meters[bar] for bar in self.bar_of_beat)
+        return beats_in.most_common(1)[0][0]
+
+    @cached_property
+    def bar_of_beat(self) -> Ints:
+        return np.repeat(np.arange(len(self.bar_beats) - 1), np.diff(self.bar_beats))
+
+    @property
+    def whole_bars(self) -> range:
+        """All but a pickup, and a last bar that is cut short. A file's own bars always run to their end."""
+        lengths, first = np.diff(self.bar_beats), int(self.pickup_beats > 0)
+        is_cut = self.origin != "file" and len(lengths) > first + 1 and lengths[-1] < lengths[-2]
+        return range(first, len(lengths) - int(is_cut))
+
     @property
     def pickup_beats(self) -> int:
-        first = int(self.bar_beats[1])
-        return first if first < self.beats_per_bar else 0
+        """A short first bar is a pickup, unless the song goes on in that meter."""
+        first, second = np.resize(np.diff(self.bar_beats[:3]), 2)
+        full = self.beats_per_bar if self.origin == "file" else second
+        return int(first) if first < full and first != second else 0
 
     @property
     def first_full_bar_step(self) -> int:
@@ -82,11 +128,8 @@ class Grid:
         return max(int(np.searchsorted(self.bar_ticks[:-1], song.end_tick)), 1)
 
     def describe(self, song: Song) -> str:
-        bar_steps = int(np.median(np.diff(self.first_steps[self.bar_beats])))
-        compound = np.median(self.beat_steps) == COMPOUND_BEAT_STEPS
-        unit = next(unit for unit in (4, 8, 16) if bar_steps * unit % STEPS_PER_BAR == 0 and (unit > 4 or not compound))
-        meter, bpm = f"{bar_steps * unit // STEPS_PER_BAR}/{unit}", 60 / np.median(self.beat_lengths_s(song))
-        return f"{self.bars_in(song)} bars, {meter}, {bpm:.0f} bpm. {ORIGINS[self.origin]}"
+        bpm = 60 / np.median(self.beat_lengths_s(song))
+        return f"{self.bars_in(song)} bars, {self.meter}, {bpm:.0f} bpm. {ORIGINS[self.origin]}"
 
     def beat_lengths_s(self, song: Song) -> Floats:
         return np.diff(song.seconds(self.beat_ticks))
@@ -102,6 +145,7 @@ def written_grid(song: Song) -> Grid:
     ticks: list[float] = []
     steps: list[int] = []
     downbeats: list[bool] = []
+    denominators: list[int] = []
     changes = [*meters, None]
     for (start, meter), until in zip(meters.items(), changes[1:], strict=True):
         bar, tick = _bar_of(*meter), float(start)
@@ -113,9 +157,10 @@ def written_grid(song: Song) -> Grid:
                     ticks.append(tick)
                     steps.append(count)
                     downbeats.append(index == 0)
+                    denominators.append(min(2 ** meter[1], STEPS_PER_BAR))
                     tick += count * step_ticks
     ticks.append(ticks[-1] + steps[-1] * step_ticks)
-    return Grid(np.array(ticks), np.array(steps), np.array(downbeats))
+    return Grid(np.array(ticks), np.array(steps), np.array(downbeats), "file", np.array(denominators))
 
 
 def _bar_of(numerator: int, exponent: int) -> list[int]:
@@ -132,23 +177,3 @@ def steady_grid(song: Song, downbeat_tick: float, beats_per_bar: int = 4, origin
     beats = np.arange(first, last + 1)
     ticks = downbeat_tick + beats * float(song.ticks_per_beat)
     return Grid(ticks, np.full(len(beats) - 1, STEPS_PER_BEAT), beats[:-1] % beats_per_bar == 0, origin)
-
-
-def adjusted(grid: Grid, downbeat_shift: float = 0, tempo_factor: float = 1) -> Grid:
-    """The user's correction: the tempo halved or doubled, then bar lines moved later by some beats."""
-    per_bar = grid.beats_per_bar
-    whole, fraction = divmod(downbeat_shift, 1)
-    if tempo_factor == 1 and not fraction:
-        index = np.arange(len(grid.beat_steps)) - int(whole)
-        outside = (index < 0) | (index >= len(index))
-        continued = (index - grid.is_downbeat.argmax()) % per_bar == 0
-        downbeats = np.where(outside, continued, grid.is_downbeat[index.clip(0, len(index) - 1)])
-        return Grid(grid.beat_ticks, grid.beat_steps, downbeats, "adjusted") if whole else grid
-    count = len(grid.beat_steps)
-    anchor = grid.bar_beats[int(grid.first_full_bar_step > 0)] + downbeat_shift / tempo_factor
-    beats = np.arange(np.floor(-anchor * tempo_factor), np.ceil((count - anchor) * tempo_factor) + 1)
-    old = grid.beat_ticks
-    extended = np.concatenate([[3 * old[0] - 2 * old[1]], old, [3 * old[-1] - 2 * old[-2]]])
-    ticks = np.interp(anchor + beats / tempo_factor, [-2, *range(count + 1), count + 2], extended)
-    steps = COMPOUND_BEAT_STEPS if np.median(grid.beat_steps) == COMPOUND_BEAT_STEPS else STEPS_PER_BEAT
-    return Grid(ticks, np.full(len(beats) - 1, steps), beats[:-1] % per_bar == 0, "adjusted")
