@@ -6,7 +6,8 @@ from typing import Any
 
 import gradio as gr
 
-from cyclegan.errors import CycleganError
+from cyclegan.data.cache import forget_music
+from cyclegan.errors import CycleganError, explaining
 from cyclegan.evaluation.tables import direction_header, model_rows
 from cyclegan.files import safe_stem
 from cyclegan.models.catalogue import Model, delete_imported, export_model, import_model, shipped_models
@@ -99,7 +100,9 @@ class ModelsTab:
         if home == "run":
             if jobs.status(run := jobs.find_run(name)).state in ACTIVE:
                 raise CycleganError("This run is still going; stop it in the Train tab first.")
-            shutil.rmtree(run.folder)
+            with explaining(f"delete {name}"):
+                forget_music(run.folder.glob("data/*.npz"))
+                shutil.rmtree(run.folder)
         else:
             delete_imported(self._models().get(key) or self._access.own_model(key))
         return self._list(None)

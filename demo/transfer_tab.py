@@ -16,7 +16,7 @@ from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import installed_soundfonts, open_synth
 
 from .access import Access, model_label
-from .batch import transfer_all
+from .batch import announcement, is_several, transfer_all
 from .desks import Desk, Desks, Take
 from .scratch import example_folder
 from .widgets import element, on, player_value, table
@@ -60,7 +60,7 @@ class TransferTab:
         self._listen(page, tab)
 
     def _lay_out_controls(self) -> None:
-        self.files = gr.File(label="MIDI song, or several", file_count="multiple", height=124, elem_id="songs")
+        self.files = gr.File(label="MIDI song, several, or a zip", file_count="multiple", height=124, elem_id="songs")
         with gr.Row(elem_id="examples"):
             gr.Markdown("Examples", elem_classes="hint")
             self.examples = [gr.Button(genre, size="sm", min_width=50) for genre in EXAMPLES]
@@ -153,6 +153,9 @@ class TransferTab:
         write_bytes(copy := example_folder() / name, (bundled("assets") / "examples" / name).read_bytes())
         return [str(copy)], *((DETECT, target) if model == SHIPPED else (gr.skip(), gr.skip()))
 
+    def _files(self, values: Values) -> list[Path]:
+        return [Path(file) for file in values[self.files] or []]
+
     def _open(self, values: Values, request: gr.Request) -> Values:
         """Shows a new song on its own, with the controls that belonged to the last one reset."""
         reset: Values = {
@@ -168,13 +171,8 @@ class TransferTab:
             self.zip: gr.File(visible=False),
             self.report: gr.HTML(visible=False),
         }
-        files = values[self.files] or []
-        if len(files) != 1:
-            return reset | {
-                self.player: {"message": f"{len(files)} songs are ready. Press Transfer to get them all as a zip."}
-                if files
-                else None
-            }
+        if not (files := self._files(values)) or is_several(files):
+            return reset | {self.player: announcement(files) if files else None}
         try:
             desk = self._desks.of(request.session_hash)
             player = self._show_grid(values | reset, request)
@@ -193,10 +191,10 @@ class TransferTab:
         return reset | {self.player: player, self.tracks: listing}
 
     def _show_grid(self, values: Values, request: gr.Request) -> Any:
-        if len(values[self.files] or []) != 1:
+        if not (files := self._files(values)) or is_several(files):
             return gr.skip()
         desk, checked = self._desks.of(request.session_hash), Steering(**self._grid_options(values))
-        song = desk.song(Path(values[self.files][0]))
+        song = desk.song(files[0])
         desk.add(
             Take(
                 song,
@@ -209,8 +207,8 @@ class TransferTab:
         return player_value(desk)
 
     def _transfer(self, values: Values, request: gr.Request) -> Values:
-        desk, files = self._desks.of(request.session_hash), [Path(file) for file in values[self.files] or []]
-        if len(files) < 2:
+        desk, files = self._desks.of(request.session_hash), self._files(values)
+        if not is_several(files):
             self._add(desk, self._run(desk, values), values)
             return {self.player: player_value(desk, focus=True), self.comparisons: gr.Row(visible=True)}
         archive, rows, first = transfer_all(files, partial(transfer, **self._options(values)))

@@ -1,6 +1,7 @@
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import mido
@@ -111,6 +112,25 @@ def test_drums_off_channel_ten_sound_as_drums(name):
     ]
     ours, general_midi = sound(song), sound(read_midi(midi_bytes(played(by_kind[0]), played(by_kind[1], 9))))
     assert loudness(ours - general_midi) < loudness(general_midi) / 10
+
+
+@pytest.mark.parametrize("control", [124, 125, 126, 127])
+def test_a_mode_message_silences_no_other_channel(control):
+    chord = [played([(10, 480, 60 + 4 * channel)], channel) for channel in range(3)]
+    mode = [(0, mido.Message("control_change", control=control, value=int(control == 126)))]
+    assert np.array_equal(sound(read_midi(midi_bytes(mode, *chord))), sound(read_midi(midi_bytes(*chord))))
+
+
+def test_omni_off_plays_every_track():
+    song = read_file(CASES / "sounding" / "omni_off.mid")
+    without = replace(song, events=tuple(event for event in song.events if event.data[:2] != bytes((0xB0, 124))))
+    assert len(without.events) < len(song.events)
+    assert np.array_equal(sound(song), sound(without))
+
+
+def test_the_plain_tone_leaves_out_drums(monkeypatch):
+    monkeypatch.setattr(synth, "has_fluidsynth", lambda: False)
+    assert loudness(sound(read_file(CASES / "drums_only.mid"))) == 0
 
 
 @pytest.mark.parametrize("kind", ["wav", "flac", "mp3"])

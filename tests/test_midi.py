@@ -1,6 +1,7 @@
 import io
 import json
 import struct
+import tarfile
 
 import mido
 import numpy as np
@@ -73,12 +74,30 @@ def test_one_missing_note_off_does_not_stretch_later_notes():
     "saved",
     [
         lambda data: bytes(128) + data,  # MacBinary
+        lambda data: bytes(83) + len(data).to_bytes(4) + bytes(41) + data + data,  # with a resource fork
+        lambda data: b"RIFF\0\0\0\0RMIDDISP\3\0\0\0abc\0data" + len(data).to_bytes(4, "little") + data,
         lambda data: data + b"\x1a" * 100,  # padding from a file transfer
         lambda data: data.replace(b"\xff\x2f\x00MTrk", b"\xff\x2f\x00\0\0MTrk"),
     ],
 )
 def test_wrapped_or_padded_file_is_the_same_song(saved):
     assert write_midi(read_midi(saved(POP.read_bytes()))) == write_midi(read_file(POP))
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "text", "joined", "joined after padding"])
+def test_a_file_that_merely_contains_midi_is_refused(kind):
+    song, tarred = POP.read_bytes(), io.BytesIO()
+    with tarfile.open(fileobj=tarred, mode="w", format=tarfile.USTAR_FORMAT) as archive:
+        archive.add(POP, "a.mid")
+    data = {
+        "zip": (CASES / "sounding" / "songs_stored.zip").read_bytes(),
+        "tar": tarred.getvalue(),
+        "text": b"Attached:".ljust(128) + song,
+        "joined": song + song,
+        "joined after padding": song + b"\x1a" * 5 + song,
+    }
+    with pytest.raises(CycleganError, match="not a MIDI file|several MIDI files"):
+        read_midi(data[kind])
 
 
 @given(any_songs())

@@ -3,14 +3,16 @@
 import argparse
 import json
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from cyclegan.errors import CycleganError
-from cyclegan.formats.midi import read_file
+from cyclegan.errors import CycleganError, within_memory
+from cyclegan.formats.batch import is_batch, song_files
 from cyclegan.gan.roll import in_model_range
 from cyclegan.listening import corrected_grid, genre_probabilities
 from cyclegan.options import TEMPO_FACTORS, Steering, track_list
+from cyclegan.song.song import Song
 
 
 def add_grid_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +23,7 @@ def add_grid_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("files", nargs="+", metavar="FILE_FOLDER_OR_ZIP")
     parser.add_argument("--json", action="store_true", help="one line of JSON per file")
     add_grid_arguments(parser)
 
@@ -29,9 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     steering = Steering(downbeat_shift=arguments.downbeat_shift, tempo_factor=arguments.tempo_factor)
     failures = 0
-    for file in arguments.files:
+    for file, read in _songs(arguments.files):
         try:
-            facts = _facts(Path(file), steering)
+            with within_memory(file):
+                facts = _facts(read(), steering)
         except CycleganError as error:
             facts = {"error": str(error)}
             failures += 1
@@ -44,8 +47,14 @@ def run(arguments: argparse.Namespace) -> int:
     return int(failures > 0)
 
 
-def _facts(path: Path, steering: Steering) -> dict[str, Any]:
-    song = read_file(path)
+def _songs(names: list[str]) -> Iterator[tuple[str, Callable[[], Song]]]:
+    """A file is reported under the name that it was given by."""
+    for name in names:
+        for song in song_files(Path(name)):
+            yield song.label if is_batch(Path(name)) else name, song.read
+
+
+def _facts(song: Song, steering: Steering) -> dict[str, Any]:
     grid = corrected_grid(song, steering.downbeat_shift, steering.tempo_factor)
     drums = int(song.of_kind("drums").sum())
     unseen = len(song.notes) - drums - int(in_model_range(song).sum())

@@ -1,13 +1,15 @@
 """Search for the best noise on the discriminators, as the paper's Tables V and VI do. Run it again to resume."""
 
 import argparse
+import json
 from dataclasses import replace
 from pathlib import Path
 
+from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.cli.train import add_training_arguments, gather, read_recipe, train_run
 from cyclegan.errors import CycleganError
 from cyclegan.evaluation.tables import paper_table, text_table
-from cyclegan.files import write_json
+from cyclegan.files import json_bytes
 from cyclegan.models.catalogue import open_model
 from cyclegan.training.run import Run
 from cyclegan.training.team import Team
@@ -22,9 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sigmas", type=float, nargs="+", default=PAPER_SIGMAS, metavar="S", help="default: the paper's six"
     )
+    add_force_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    outputs, summary = Outputs(arguments.force, [arguments.recipe]), arguments.out / "sweep.json"
+    if _summarised(summary) != list(dict.fromkeys(f"{sigma:g}" for sigma in arguments.sigmas)):
+        outputs.check_changing(summary)
     settings, genres = gather(arguments, read_recipe(arguments))
     runs = {}
     for sigma in arguments.sigmas:
@@ -55,6 +61,15 @@ def run(arguments: argparse.Namespace) -> int:
     )
     print(f"\nOn validation phrases:\n\n{paper_table(scores)}\n")
     best = max(scores, key=lambda sigma: merit(scores[sigma]))
-    write_json(arguments.out / "sweep.json", {"best": runs[best].folder.name, "scores": scores})
+    with outputs:
+        outputs.write_bytes(summary, json_bytes({"best": runs[best].folder.name, "scores": scores}))
     print(f"The best, counting content as well as strength, is {runs[best].folder}")
     return 0
+
+
+def _summarised(summary: Path) -> list[str]:
+    """The values that an earlier sweep's summary is of."""
+    try:
+        return list(json.loads(summary.read_bytes())["scores"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return []

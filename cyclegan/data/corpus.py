@@ -8,7 +8,7 @@ import tarfile
 import urllib.parse
 import urllib.request
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -69,10 +69,10 @@ def corpus_songs() -> tuple[CorpusSong, ...]:
         return tuple(CorpusSong(**row) for row in csv.DictReader(file))
 
 
-def missing_songs(folder: Path, songs: Sequence[CorpusSong]) -> list[CorpusSong]:
+def missing_songs(folder: Path) -> list[CorpusSong]:
     return [
         song
-        for song in songs
+        for song in corpus_songs()
         if not (song.location(folder).is_file() and song.matches(song.location(folder).read_bytes()))
     ]
 
@@ -80,7 +80,7 @@ def missing_songs(folder: Path, songs: Sequence[CorpusSong]) -> list[CorpusSong]
 def fetch_corpus(folder: Path, host: str, archive: Path | None, on_song: Callable[[int, int], None]) -> None:
     """Songs that are already there and whole are not fetched again."""
     songs = corpus_songs()
-    missing = missing_songs(folder, songs)
+    missing = missing_songs(folder)
     done = len(songs) - len(missing)
     failures: list[str] = []
     for song, data in _from_archive(archive, missing, failures) if archive else _from_host(host, missing, failures):

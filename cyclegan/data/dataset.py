@@ -19,6 +19,7 @@ from cyclegan.song.song import Ints, Mask
 FORMAT = 1
 SPLITS = ("train", "val", "test")
 FEWEST_SONGS, FEWEST_TRAINING_PHRASES = 5, 50
+UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,14 @@ class Genre:
     splits: dict[str, Phrases]
 
     def save(self, path: Path) -> None:
+        write_bytes(path, self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         arrays = {
             f"{split}_{name}": array for split, phrases in self.splits.items() for name, array in vars(phrases).items()
         }
         np.savez_compressed(buffer := io.BytesIO(), format=FORMAT, report=json.dumps(asdict(self.report)), **arrays)
-        write_bytes(path, buffer.getvalue())
+        return buffer.getvalue()
 
 
 def load_genre(path: Path) -> Genre:
@@ -88,8 +92,17 @@ def load_genre(path: Path) -> Genre:
                 split: Phrases(*(file[f"{split}_{name}"] for name in ("rolls", "places", "songs"))) for split in SPLITS
             }
             return Genre(Report(**json.loads(str(file["report"]))), splits)
-    except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except UNREADABLE as error:
         raise CycleganError(f"{path}: this is not data from the prepare command, or it is damaged.") from error
+
+
+def stored_songs(path: Path) -> set[int]:
+    """The fingerprints in a prepared file, without loading its music. A damaged file has none."""
+    try:
+        with np.load(path) as file:
+            return {song for split in SPLITS for song in file[f"{split}_songs"].tolist()}
+    except UNREADABLE:
+        return set()
 
 
 def fit_for_training(genres: Sequence[Genre], names: Sequence[str]) -> list[Genre]:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from cyclegan.data.cache import cache_entry
 from cyclegan.data.corpus import TERMS, CorpusSong, corpus_songs
 from cyclegan.data.dataset import FORMAT, SPLITS, Genre, Phrases, Report
 from cyclegan.data.sources import SourceFile, read_sources
@@ -48,10 +49,7 @@ def prepare(
         return path
     path = locate(path)
     sources = read_sources(path)
-    key = hashlib.sha256(repr((FORMAT, paper_filters, genre_name(path))).encode())
-    for source in sources:
-        key.update(repr((source.name, source.problem)).encode() + hashlib.sha256(source.data).digest())
-    cached = user_folder("cache") / f"{key.hexdigest()[:24]}.npz"
+    cached = cache_entry(sources, (FORMAT, paper_filters, genre_name(path)))
     if not cached.exists():
         _build(genre_name(path), sources, paper_filters, on_file).save(cached)
     return cached

@@ -1,11 +1,11 @@
 """The files of a genre, from a folder or a zip. Zips are read in place and never unpacked."""
 
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from cyclegan.errors import CycleganError, explaining
+from cyclegan.formats.archive import is_hidden, is_zip_name, visible_members
 from cyclegan.formats.midi import MOST_BYTES, is_midi_name
 
 MOST_FILES = 100_000
@@ -23,7 +23,7 @@ def read_sources(path: Path) -> list[SourceFile]:
     """Every visible file, sorted by name. Zips inside a folder are opened too."""
     if not path.exists():
         raise CycleganError(f"{path}: there is no such folder or zip.")
-    if path.is_file() and path.suffix.lower() != ".zip":
+    if path.is_file() and not is_zip_name(path.name):
         raise CycleganError(f"{path.name}: give a folder or a zip of MIDI files.")
     found, total = [], 0
     for source in _walk(path):
@@ -40,10 +40,6 @@ def _check_size(path: Path, files: int, size: int) -> None:
         )
 
 
-def _is_hidden(name: str) -> bool:
-    return any((part.startswith(".") and part != "..") or part == "__MACOSX" for part in PurePosixPath(name).parts)
-
-
 def _is_wanted(name: str) -> bool:
     return is_midi_name(name) or name.lower().endswith(".npy")
 
@@ -51,9 +47,9 @@ def _is_wanted(name: str) -> bool:
 def _walk(root: Path) -> Iterator[SourceFile]:
     for path in root.rglob("*") if root.is_dir() else [root]:
         name = path.relative_to(root).as_posix() if root.is_dir() else path.name
-        if not path.is_file() or _is_hidden(name):
+        if not path.is_file() or is_hidden(name):
             continue
-        if path.suffix.lower() == ".zip":
+        if is_zip_name(name):
             yield from _unzipped(path, name)
         elif _is_wanted(name):
             with explaining(f"read {path}"), path.open("rb") as file:
@@ -64,22 +60,14 @@ def _walk(root: Path) -> Iterator[SourceFile]:
 
 def _unzipped(path: Path, prefix: str) -> Iterator[SourceFile]:
     try:
-        archive = zipfile.ZipFile(path)
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        members = visible_members(path)
+    except CycleganError:
         yield SourceFile(prefix, problem="not a readable zip")
         return
-    with archive:
-        members = [member for member in archive.infolist() if not member.is_dir() and not _is_hidden(member.filename)]
-        _check_size(path, len(members), sum(member.file_size for member in members if _is_wanted(member.filename)))
-        for member in members:
-            name = f"{prefix}/{member.filename}"
-            if not _is_wanted(member.filename):
-                yield SourceFile(name, problem="not a MIDI file")
-                continue
-            try:
-                with archive.open(member) as file:
-                    data = file.read(MOST_BYTES + 1)
-            except Exception:  # Each decompressor has its own error type.
-                yield SourceFile(name, problem="damaged or encrypted inside the zip")
-            else:
-                yield SourceFile(name, data)
+    _check_size(path, len(members), sum(member.info.file_size for member in members if _is_wanted(member.name)))
+    for member in members:
+        name = f"{prefix}/{member.name}"
+        try:
+            yield SourceFile(name, member.read()) if _is_wanted(name) else SourceFile(name, problem="not a MIDI file")
+        except CycleganError as error:
+            yield SourceFile(name, problem=str(error))

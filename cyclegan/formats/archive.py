@@ -15,7 +15,7 @@ class Member:
 
     @property
     def name(self) -> str:
-        return self.info.filename
+        return self.info.filename.replace("\\", "/")  # as some Windows programs write it
 
     def read(self) -> bytes:
         """No more than it takes to tell that a song is too large."""
@@ -40,4 +40,5 @@ def visible_members(path: Path) -> list[Member]:
             archive = zipfile.ZipFile(path)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
             raise CycleganError(f"{path.name}: this is not a readable zip.") from None
-    return [Member(archive, info) for info in archive.infolist() if not info.is_dir() and not is_hidden(info.filename)]
+    members = (Member(archive, info) for info in archive.infolist())
+    return [member for member in members if not member.name.endswith("/") and not is_hidden(member.name)]

@@ -37,7 +37,7 @@ def song_files(path: Path, leave_out: Path | None = None) -> list[SongFile]:
     try:
         if songs := _in_folder(path, leave_out) if path.is_dir() else _in_zip(path):
             return songs
-        raise CycleganError(f"{path}: the {'folder' if path.is_dir() else 'zip'} holds no MIDI files.")
+        raise CycleganError(f"{path.name or path}: the {'folder' if path.is_dir() else 'zip'} holds no MIDI files.")
     except CycleganError as error:
         return [SongFile(str(path), PurePath(safe_stem(path.name)), path, partial(_refuse, error))]
 
@@ -73,7 +73,7 @@ def _in_zip(path: Path) -> list[SongFile]:
 
 def _safe_place(name: str) -> PurePath:
     """A zip may name anything, such as ../../x.mid or C:\\x.mid."""
-    inside = PurePosixPath(name.replace("\\", "/"))
+    inside = PurePosixPath(name)
     folders = [safe_stem(part) for part in inside.parent.parts if part.strip("./")]
     return PurePath(*folders, safe_stem(inside.stem) + inside.suffix)
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 from cyclegan.errors import CycleganError
 
 END_OF_TRACK = b"\xff\x2f"
+ZIP_MAGIC = b"PK\x03\x04"
+MACBINARY_HEADER = 128
+SEVERAL_FILES = "the file holds several MIDI files, one after the other"
 LONGEST_DELTA = 0x0FFFFFFF
 MOST_NOTES = 1_000_000
 MOST_OTHER_EVENTS = 2_000_000
@@ -34,14 +37,15 @@ class File:
 def parse(data: bytes) -> File:
     if not data:
         raise CycleganError("the file is empty")
-    # RIFF and MacBinary wrappers put a short header in front.
-    position = data.find(b"MThd", 0, 1024)
-    if position < 0:
+    if data.startswith(ZIP_MAGIC):
+        raise CycleganError("this is a zip, not a MIDI file")
+    data = _unwrapped(data)
+    if not data.startswith(b"MThd"):
         raise CycleganError("this is not a MIDI file")
-    if len(data) < position + 14:
+    if len(data) < 14:
         raise CycleganError("the file is truncated")
-    header_size, file_type, promised, division = struct.unpack_from(">IHHH", data, position + 4)
-    position += 8 + max(header_size, 6)
+    header_size, file_type, promised, division = struct.unpack_from(">IHHH", data, 4)
+    position = 8 + max(header_size, 6)
     tracks: list[Track] = []
     notes_left, others_left = MOST_NOTES, MOST_OTHER_EVENTS
     while position + 8 <= len(data) and len(tracks) < 0xFFF0:
@@ -55,11 +59,30 @@ def parse(data: bytes) -> File:
             notes_left -= sum(status >= 0x90 and velocity > 0 for _, _, status, _, velocity in track.note_messages)
             others_left -= len(track.others)
             tracks.append(track)
+        elif kind == b"MThd" and data.startswith(b"MTrk", position + size):
+            raise CycleganError(SEVERAL_FILES)
         elif position + size > len(data) and (found := data.find(b"MTrk", position - 8)) >= 0:
+            if b"MThd" in data[position - 8 : found]:
+                raise CycleganError(SEVERAL_FILES)
             position, size = found, 0  # Padding between tracks, not a chunk.
         position += size
     missing = [f"The header promises {promised} tracks, but the file holds {len(tracks)}."]
     return File(file_type, division, tracks, missing if len(tracks) < promised else [])
+
+
+def _unwrapped(data: bytes) -> bytes:
+    """The contents of a MacBinary or RIFF RMID wrapper; any other data as it is."""
+    if len(data) > MACBINARY_HEADER and data[0] == data[74] == data[82] == 0:
+        data = data[MACBINARY_HEADER:][: int.from_bytes(data[83:87]) or None]
+    if data[:4] == b"RIFF" and data[8:12] == b"RMID":
+        position = 12
+        while position + 8 <= len(data):
+            kind, size = struct.unpack_from("<4sI", data, position)
+            position += 8
+            if kind == b"data":
+                return data[position:]
+            position += size + size % 2
+    return data
 
 
 def _parse_track(body: bytes, notes_left: int, others_left: int) -> Track:

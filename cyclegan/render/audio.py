@@ -23,6 +23,7 @@ TAIL_S = 1.5
 LOUDEST, MOST_GAIN = 0.9, 30.0
 FULL_SCALE = 32767
 SET_DRUMS = 0x100  # Not a MIDI message: turns a channel into a drum part, or back.
+ALL_NOTES_OFF = 123
 
 
 class Rendering:
@@ -143,6 +144,8 @@ def _messages(song: Song) -> Ints:
         [np.maximum(notes["end"], notes["start"] + 1), FIRST * ones, channel, 0x80 * ones, notes["pitch"], ones]
     )
     table = np.concatenate([np.array(rows, np.int64).reshape(-1, 6), offs, ons])
+    # Omni, mono and poly (124-127) end their channel's notes. FluidSynth would also switch other channels off.
+    table[(table[:, 3] == 0xB0) & (table[:, 4] > ALL_NOTES_OFF), 4] = ALL_NOTES_OFF
     table = table[np.lexsort((table[:, 1], table[:, 0]))]
     table[:, 1] = np.minimum(song.seconds(table[:, 0]), 1e6) * SAMPLE_RATE // EVENT_FRAMES * EVENT_FRAMES
     return table[:, 1:]

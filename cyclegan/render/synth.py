@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from cyclegan.errors import CycleganError
 from cyclegan.render.fluid_library import NUMBER, POINTER, fluid_library, fluid_method
 from cyclegan.render.tails import Tails
+from cyclegan.song.channels import DRUM_CHANNEL
 
 SAMPLE_RATE = 32_000
 Samples = NDArray[np.float32]  # (frames, 2)
@@ -142,7 +143,7 @@ class PlainTone:
     FADE_PER_S, RELEASE_PER_S, SILENT = 1.5, 40.0, 1e-4
 
     def __init__(self) -> None:
-        self._drums: set[int] = set()
+        self._drums = {DRUM_CHANNEL}
         self._voices: dict[tuple[int, int], list[float]] = {}  # level, fade rate, age in frames
 
     def set_drums(self, channel: int, is_drums: bool) -> None:

@@ -116,10 +116,12 @@ def test_from_two_folders_to_a_model_of_ones_own(own_app, visit, genres, tmp_pat
     button(page, "Keep it").click()
     expect(button(page, "Yes, delete it")).to_be_hidden()
     assert run.folder.exists()
+    assert list((own_app.home / "cache").iterdir())
     button(page, "Delete").click()
     button(page, "Yes, delete it").click()
     expect(page.locator("#model-scores").get_by_text(run.folder.name, exact=True)).to_have_count(0)
     assert not run.folder.exists()
+    assert not list((own_app.home / "cache").iterdir())
     for file, outcome in ((POP, "not an exported model"), (tmp_path / "mine.zip", "imported")):
         with page.expect_file_chooser() as chooser:
             page.locator("#import").click()

@@ -157,6 +157,36 @@ def test_several_files_come_back_as_a_zip_with_a_report(page):
         assert archive.read(report[0]["output"]) == transfer(POP, "jazz").midi
 
 
+def test_a_zip_of_songs_is_a_batch(page, tmp_path):
+    with zipfile.ZipFile(many := tmp_path / "many.zip", "w") as archive:
+        for index in range(201):
+            archive.writestr(f"{index}.mid", b"")
+    for bad, cause in ((many, "up to 200 songs"), (shutil.copy(POP, tmp_path / "bad.zip"), "not a readable zip")):
+        page.locator("#songs input[type=file]").first.set_input_files(bad)
+        expect(page.locator("#player .empty")).to_contain_text(cause)
+        page.locator("#songs").get_by_label("Clear").click()
+    page.locator("#songs input[type=file]").first.set_input_files(songs := CASES / "sounding" / "songs_stored.zip")
+    expect(page.get_by_text("2 songs are ready")).to_be_visible()
+    press(page)
+    with page.expect_download() as started:
+        page.locator("#zip a").click()
+    shoot(page, "zip")
+    with zipfile.ZipFile(started.value.path()) as results, zipfile.ZipFile(songs) as given:
+        report = json.loads(results.read("report.json"))
+        assert [results.read(row["output"]) for row in report] == [
+            transfer(given.read(name), "jazz").midi for name in sorted(given.namelist())
+        ]
+
+
+def test_the_address_of_before_serves_the_original(page):
+    drop(page, POP)
+    press(page)
+    after = download(page).url
+    assert notes(page.request.get(after.replace("after.mid", "before.mid")).body()) == notes(POP)
+    assert notes(page.request.get(after).body()) != notes(POP)
+    assert page.request.get(after.replace("after.mid", "before.png")).status == 404
+
+
 def test_names_stay_text_and_bad_input_gets_a_sentence(page, tmp_path):
     page.locator("#transfer").click()
     expect(page.get_by_text("Drop in a MIDI file first")).to_be_visible()

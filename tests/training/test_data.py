@@ -13,7 +13,7 @@ import pytest
 
 from cyclegan import CycleganError
 from cyclegan.cli import main
-from cyclegan.data import corpus, sources
+from cyclegan.data import cache, corpus, sources
 from cyclegan.data import prepare as preparing
 from cyclegan.data.dataset import fit_for_training, load_genre
 from cyclegan.data.prepare import prepare
@@ -52,6 +52,26 @@ def test_prepared_data_is_cached_until_a_file_changes(genres, tmp_path, monkeypa
         assert prepare(folder) == first
     (folder / "song-0.mid").write_bytes(made_up_song(0, 99))
     assert prepare(folder) != first
+
+
+def test_another_beat_tracker_gets_no_cached_data(genres, tmp_path, monkeypatch):
+    first, real = prepare(genres[0]), cache.bundled
+    weights = shutil.copytree(real("checkpoints"), tmp_path / "copy", ignore=shutil.ignore_patterns("*-*"))
+    monkeypatch.setattr(cache, "bundled", lambda name: weights if name == "checkpoints" else real(name))
+    assert prepare(genres[0]) == first
+    (weights / "beats.safetensors").write_bytes(b"retrained")
+    assert prepare(genres[0]) != first
+
+
+def test_forgetting_music_clears_every_entry_that_may_hold_it(genres, tmp_path, monkeypatch):
+    monkeypatch.setenv("CYCLEGAN_HOME", str(tmp_path))
+    own, other = shutil.copy(prepare(genres[0]), tmp_path), prepare(genres[1])
+    prepare(genres[0], paper_filters=True)
+    shutil.copy(other, other.with_name("from-an-earlier-release.npz"))
+    cache.forget_music([own])
+    assert list(other.parent.iterdir()) == [other]
+    cache.forget_music([CASES / "not_midi.mid"])
+    assert not other.exists()
 
 
 def test_a_zip_gives_what_its_folder_does_and_writes_nothing(genres, tmp_path):
@@ -159,7 +179,10 @@ def test_corpus_checks_each_file_and_resumes(mirror, tmp_path, capsys):
     files[2].write_bytes(good)
     assert main(arguments) == 0
     assert len(requests) == 5
-    assert (tmp_path / "out/pop/train/2.mid").read_bytes() == good
+    assert (song := tmp_path / "out/pop/train/2.mid").read_bytes() == good
+    song.write_bytes(b"mine")
+    assert (main(arguments), song.read_bytes()) == (1, b"mine")
+    assert (main([*arguments, "--force"]), song.read_bytes()) == (0, good)
 
 
 def test_corpus_from_a_local_archive(mirror, tmp_path):

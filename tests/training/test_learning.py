@@ -149,7 +149,12 @@ def test_evaluate_prints_the_papers_tables_and_figures(train, tmp_path, capsys):
     printed = capsys.readouterr().out
     assert all(label in printed for label in ("A → B → A", "S_tot", "Second judge", "Distance left", "Accuracy"))
     assert sorted(path.name for path in (tmp_path / "figures").iterdir()) == ["a-to-b.png", "b-to-a.png"]
-    assert main(["evaluate", runs[0], "--json"]) == 0
+    (tmp_path / "figures/a-to-b.png").unlink()
+    (tmp_path / "figures/b-to-a.png").write_bytes(b"mine")
+    assert main(["evaluate", runs[0], "--figures", str(tmp_path / "figures")]) == 1
+    assert [path.read_bytes() for path in (tmp_path / "figures").iterdir()] == [b"mine"]
+    capsys.readouterr()
+    assert main(["evaluate", runs[0], "--json", "--figures", str(tmp_path / "figures"), "--force"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert list(report["classifier_accuracy"]) == ["0", "0.01", "0.1", "0.2", "0.3", "0.5"]
     assert report["models"][runs[0]]["directions"][0]["phrases"] == 8
@@ -159,13 +164,15 @@ def test_sweep_picks_on_validation_and_resumes(genres, tiny, tmp_path, capsys):
     arguments = ["sweep", *map(str, genres[:2]), *tiny, "--steps", "2", "--out", str(tmp_path), "--sigmas", "0"]
     assert main(arguments) == 0
     written = (tmp_path / "sigma-0/checkpoint.safetensors").stat().st_mtime_ns
-    assert main([*arguments, "1"]) == 0
+    assert (main(arguments), main([*arguments, "1"])) == (0, 1)
+    assert not (tmp_path / "sigma-1").exists()
+    assert main([*arguments, "1", "--force"]) == 0
     assert (tmp_path / "sigma-0/checkpoint.safetensors").stat().st_mtime_ns == written
     result = json.loads((tmp_path / "sweep.json").read_text())
     assert result["best"] == "sigma-" + max(result["scores"], key=lambda sigma: merit(result["scores"][sigma]))
     assert result["scores"]["1"]["method"] == "validation phrases"
     assert "L_c" in capsys.readouterr().out
-    assert main([*arguments, "--seed", "5"]) == 1
+    assert main([*arguments, "--seed", "5", "--force"]) == 1
 
 
 @pytest.mark.parametrize(
