@@ -208,3 +208,9 @@ def test_prepare_replaces_nothing_and_keeps_dotted_names_apart(genres, tmp_path)
     assert contents(tmp_path) == first
     assert prepare(genres[1], "v1.1", "--force") == 0
     assert contents(tmp_path)["v1.1.npz"] == first["v1.2.npz"]
+
+
+def test_resuming_a_folder_that_is_no_run_writes_nothing_in_it(tmp_path):
+    (tmp_path / "status.json").write_bytes(b"mine")
+    assert main(["train", "--resume", str(tmp_path), "--device", "cpu"]) == 1
+    assert contents(tmp_path) == {"status.json": b"mine"}

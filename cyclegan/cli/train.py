@@ -119,7 +119,8 @@ def gather(arguments: argparse.Namespace, recipe: Recipe) -> tuple[Settings, Seq
 
 def train_run(run: Run, team: Team, queue: bool = False, device: str = "auto") -> str:
     """Returns the state that the run ends in."""
-    device = run.settings.device if device == "auto" else device
+    settings = run.settings  # Refuses a folder that is no run, before anything is written in it.
+    device = settings.device if device == "auto" else device
     if not team.leads:
         from cyclegan.training.loop import train
 

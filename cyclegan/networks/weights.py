@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from cyclegan.networks.arrays import Array
 from cyclegan.networks.layers import Weights
 
 FORMAT = 2  # of the card beside the weights. Format 1 is the same without a generator's `figures`.
-MOST_WEIGHT_BYTES = 300_000_000
+MOST_WEIGHT_BYTES, PIECE_BYTES = 300_000_000, 1_000_000
 
 Location = Path | zipfile.Path
 
@@ -31,7 +32,10 @@ def read_limited(location: Location, most_bytes: int) -> bytes:
     """A zip may lie about its sizes, so reading stops at the limit."""
     try:
         with location.open("rb") as file:
-            data = file.read(most_bytes + 1)
+            # In pieces, because one read reserves all the memory that it is allowed.
+            data = b"".join(islice(iter(lambda: file.read(PIECE_BYTES), b""), most_bytes // PIECE_BYTES + 1))
+    except MemoryError:
+        raise
     except Exception as error:  # Each of a zip's decompressors has its own error type.
         raise CycleganError(f"{location}: this part of the model is missing or cannot be read.") from error
     if len(data) > most_bytes:
