@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.songs import corpus_parser, read_songs
-from cyclegan.listening import song_grid
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.song.song import METER, TEMPO, Floats, Song
 
 TOLERANCE_S = 0.07
@@ -26,7 +26,7 @@ def flattened(song: Song, random: np.random.Generator, rubato: float) -> tuple[S
 
 def downbeat_scores(song: Song, true_s: Floats) -> tuple[float, float]:
     """The share of true downbeats found, and the F-measure, which also counts false ones."""
-    found_s = song_grid(song).downbeats_s(song)
+    found_s = Analysis(song).grid.downbeats_s(song)
     first_s = song.seconds(song.notes["start"].min()) - TOLERANCE_S
     true_s, found_s = true_s[true_s >= first_s], found_s[found_s >= first_s]
     hits = (np.abs(true_s[:, None] - found_s).min(1, initial=np.inf) <= TOLERANCE_S).sum()
@@ -40,10 +40,10 @@ def main() -> None:
     for listed, song in read_songs(arguments):
         true_s = listed.true_grid(song).downbeats_s(song)
         kind = "POP909, off the grid" if "POP909" in listed.repo else "already right"
-        scores[kind].append((*downbeat_scores(song, true_s), song_grid(song).origin == "file"))
+        scores[kind].append((*downbeat_scores(song, true_s), Analysis(song).grid.origin == "file"))
         for label, rubato in (("flattened", 0), ("flattened, with rubato", 0.04)):
             flat, old_s, new_s = flattened(song, random, rubato)
-            row = (*downbeat_scores(flat, np.interp(true_s, old_s, new_s)), song_grid(flat).origin == "file")
+            row = (*downbeat_scores(flat, np.interp(true_s, old_s, new_s)), Analysis(flat).grid.origin == "file")
             scores[label].append(row)
             scores[f"{label}: {listed.genre}"].append(row)
     print("| Files | Songs | Downbeats found | F-measure | Left on the file's grid |\n|---|---|---|---|---|")

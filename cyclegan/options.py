@@ -1,113 +1,120 @@
-"""The choices that steer a transfer, checked once for the page, the command line and Python."""
+"""Every choice that a user can make, declared once.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+Python's keywords, the command line's flags, the Gradio endpoint, the page's ranges and a take's title come from here.
+"""
 
-import numpy as np
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, TypeVar
 
-from cyclegan.analysis.melody import melody_part
 from cyclegan.errors import CycleganError
 from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import DEFAULT_VARIANT
-from cyclegan.song.grid import Grid
-from cyclegan.song.song import Song
+from cyclegan.option_kinds import BarRange, Choice, Genre, Kind, Number, Switch, Track, TrackActions, plain
 
-ACTIONS = ("transfer", "keep", "mute")
-BANDS = ("original", "piano", "ensemble")
-MELODY_CHOICES = ("auto", "top", "none")
-TEMPO_FACTORS = (0.5, 1, 2)
-MOST_STRENGTH, MOST_SHIFT_BEATS = 2, 16
-
-Track = int | str  # a number from 1, as `inspect` lists them, or a name
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Steering:
-    variant: str = DEFAULT_VARIANT
-    strength: float = 1.0
-    plain: bool = False
-    feel: float = 1.0
-    band: str = "original"
-    tracks: Mapping[Track, str] = field(default_factory=dict)
-    melody: Track = "auto"
-    bars: tuple[int, int | None] | None = None
-    downbeat_shift: float = 0.0
-    tempo_factor: float = 1.0
+class Option:
+    default: Any
+    kind: Kind
+    help: str
+    title: str | None = None  # a take's words for a value that is not the default; None if the title says it anyway
+    noun: str | None = None  # what a refusal calls it, if not by its name
+    flag: str | None = None  # on the command line, if not its name
+    metavar: str | None = None
+    required: bool = False  # in Python and on the command line; the page and the endpoint start on the default
+
+
+def option(default: Any, kind: Kind, help: str, title: str | None = None, **details: Any) -> Any:
+    return field(default=default, metadata={"option": Option(default, kind, help, title, **details)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corrections:
+    """Where the user knows the song better than the analysis does."""
+
+    melody: str = option("auto", Track(), "the track to protect, or auto, top (line) or none", "melody {}")
+    downbeat_shift: float = option(
+        0.0, Number(-16, 16, 0.5), "moves the bar lines later by so many beats", "shift {}", metavar="BEATS"
+    )
+    tempo_factor: float = option(1, Choice((0.5, 1, 2)), "halves or doubles the grid's tempo", "tempo x{}")
 
     def __post_init__(self) -> None:
-        ranges = {
-            "strength": (0, MOST_STRENGTH),
-            "feel": (0, 1),
-            "downbeat_shift": (-MOST_SHIFT_BEATS, MOST_SHIFT_BEATS),
-        }
-        for name, (low, high) in ranges.items():
-            if not (isinstance(value := getattr(self, name), int | float) and low <= value <= high):
-                raise CycleganError(f"The {name.replace('_', ' ')} must be from {low} to {high}, not {value}.")
-        choices = [
-            ("variant", self.variant, VARIANTS),
-            ("band", self.band, BANDS),
-            ("tempo factor", self.tempo_factor, TEMPO_FACTORS),
+        for name, declared in self.declared().items():
+            value = declared.kind.read(plain(getattr(self, name)), declared.noun or name.replace("_", " "))
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def declared(cls) -> dict[str, Option]:
+        """The class's own come first."""
+        own_first = sorted(fields(cls), key=lambda one: one.name not in cls.__annotations__)
+        return {one.name: one.metadata["option"] for one in own_first}
+
+    def changed(self, **values: Any) -> Self:
+        if unknown := values.keys() - self.declared().keys():
+            raise CycleganError(f"There is no option {min(unknown)}; the options are {', '.join(self.declared())}.")
+        return replace(self, **values)
+
+    def as_keywords(self) -> dict[str, Any]:
+        """JSON can hold them, and the class takes them back."""
+        return {name: getattr(self, name) for name in self.declared()}
+
+    @property
+    def title_words(self) -> list[str]:
+        return [
+            declared.title.format(shown)
+            for name, declared in self.declared().items()
+            if declared.title and getattr(self, name) != declared.default
+            for shown in declared.kind.show(getattr(self, name))
         ]
-        for name, chosen, allowed in [
-            *choices,
-            *(("action for a track", action, ACTIONS) for action in self.tracks.values()),
-        ]:
-            if chosen not in allowed:
-                raise CycleganError(f"The {name} must be one of {', '.join(map(str, allowed))}, not {chosen}.")
-        if self.bars is not None and not 1 <= self.bars[0] <= (self.bars[0] if self.bars[1] is None else self.bars[1]):
-            raise CycleganError(
-                f"Bars {self.bars[0]} to {self.bars[1] or 'the end'} are no range; bars count up from 1."
-            )
 
-    def parts(self, song: Song, action: str) -> frozenset[int]:
-        return frozenset(
-            part for track, chosen in self.tracks.items() if chosen == action for part in _find_parts(song, track)
-        )
-
-    def melody_choice(self, song: Song, grid: Grid) -> int | Literal["top", "none"]:
-        """A part's index, the top line, or no protection."""
-        if self.melody == "none":
-            return "none"
-        if self.melody == "top":
-            return "top"
-        if self.melody == "auto":
-            return "top" if (part := melody_part(song, grid)) is None else part
-        part = _find_parts(song, self.melody)[0]
-        if song.parts[part].kind != "pitched":
-            raise CycleganError(f"{song.name}: track {self.melody} has no pitched notes, so it cannot be the melody.")
-        return part
-
-    def beats(self, song: Song, grid: Grid) -> range:
-        if self.bars is None:
-            return range(len(grid.beat_steps))
-        if self.bars[0] > (last := grid.bars_in(song)):
-            raise CycleganError(f"{song.name}: there is no bar {self.bars[0]}; the song has {last}.")
-        return range(
-            grid.bar_beats[self.bars[0] - 1],
-            grid.bar_beats[min(self.bars[1] or len(grid.bar_beats), len(grid.bar_beats) - 1)],
-        )
+    @classmethod
+    def as_keywords_of(cls, function: Function) -> Function:
+        """Spells out a function's `**options` for `help` and for editors."""
+        signature = inspect.signature(function)
+        named = [one for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
+        keywords = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=declared.default)
+            for name, declared in cls.declared().items()
+            if name not in signature.parameters
+        ]
+        vars(function)["__signature__"] = signature.replace(parameters=[*named, *keywords])
+        lines = [f"{name}: {declared.help}." for name, declared in cls.declared().items()]
+        function.__doc__ = "\n".join([inspect.getdoc(function) or "", *lines])
+        return function
 
 
-def track_list(song: Song, grid: Grid) -> list[dict[str, Any]]:
-    melody, counts = melody_part(song, grid), np.bincount(song.notes["part"], minlength=len(song.parts))
-    return [
-        {
-            "number": index + 1,
-            "name": part.label,
-            "instrument": part.instrument,
-            "program": part.program,
-            "kind": part.kind,
-            "notes": int(counts[index]),
-            "melody": index == melody,
-        }
-        for index, part in enumerate(song.parts)
-    ]
+@dataclass(frozen=True, kw_only=True)
+class Options(Corrections):
+    """All that steers a take."""
 
+    to: str = option("jazz", Genre(), "jazz, classic, pop, or a genre of the model", noun="target", required=True)
+    source: str | None = option(
+        None, Genre(may_be_detected=True), "the song's genre; detected if left out", flag="--from"
+    )
+    variant: str = option(DEFAULT_VARIANT, Choice(VARIANTS), "which of the shipped models")
+    strength: float = option(1.0, Number(0, 2, 0.05), "0 is untouched, 2 is bold", "strength {}")
+    plain: bool = option(False, Switch(), "the model's note edits only, without feel and band", "plain")
+    feel: float = option(1.0, Number(0, 1, 0.05), "how far to swing into jazz, or straighten out of it", "feel {}")
+    band: str = option(
+        "original",
+        Choice(("original", "piano", "ensemble")),
+        "the song's instruments, solo piano, or the target's ensemble",
+        "{}",
+    )
+    bars: tuple[int, int | None] | None = option(None, BarRange(), "the first and last bar to transfer", "bars {}")
+    tracks: tuple[tuple[str, str], ...] = option(
+        (), TrackActions(("transfer", "keep", "mute")), "keep a track as it is, or mute it, by number or name", "{}"
+    )
 
-def _find_parts(song: Song, track: Track) -> list[int]:
-    if str(track).isdecimal() and 1 <= int(track) <= len(song.parts):
-        return [int(track) - 1]
-    if named := [index for index, part in enumerate(song.parts) if part.label.casefold() == str(track).casefold()]:
-        return named
-    raise CycleganError(f"{song.name}: there is no track {track}; give a name or a number from 1 to {len(song.parts)}.")
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.source is not None and self.source.casefold() == self.to.casefold():
+            raise CycleganError(f"The source and the target are both {self.to}; choose two different genres.")
+
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections(**{name: getattr(self, name) for name in Corrections.declared()})

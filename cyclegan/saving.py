@@ -10,7 +10,7 @@ from cyclegan.formats.midi import SUFFIXES, write_midi
 from cyclegan.render import audio, picture
 
 if TYPE_CHECKING:
-    from cyclegan.listening import Verdict
+    from cyclegan.analysis.genre import Verdict
     from cyclegan.take import Transfer
 
 Side = Literal["before", "after"]

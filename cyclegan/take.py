@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cyclegan.analysis.analysis import Analysis
+from cyclegan.analysis.genre import Verdict, verdict
 from cyclegan.evaluation.metrics import content_scores
 from cyclegan.files import FileSet, safe_stem
 from cyclegan.formats.convert import to_pretty_midi
 from cyclegan.formats.midi import write_midi
 from cyclegan.gan.roll import PITCHES, Roll, cut_phrases, song_roll
-from cyclegan.listening import Verdict, verdict
-from cyclegan.models.catalogue import Model
-from cyclegan.options import Steering
+from cyclegan.options import Options
 from cyclegan.render import audio, picture
 from cyclegan.saving import format_of, save_take
+from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import NEW, Ints, Song
 
@@ -33,39 +34,55 @@ PathLike = str | os.PathLike[str]
 
 @dataclass(frozen=True, eq=False)
 class Transfer:
-    original: Song
-    edited: Song  # with the model's note edits alone; every score is of this
-    song: Song  # with feel and band as well; every file is of this
-    grid: Grid
-    model: Model
-    target_index: int
-    steering: Steering
-    melody: int | str  # the protected part's index, "top" or "none"
-    warnings: tuple[str, ...] = ()
+    """A take: one song through one engine with one set of options."""
+
+    scope: Scope
+    draft: Draft  # the engine's notes alone; every score is of this
+    song: Song  # performed, with feel and band; every file is of this
     is_round_trip: bool = False
 
     @property
+    def analysis(self) -> Analysis:
+        return self.scope.analysis
+
+    @property
+    def options(self) -> Options:
+        return self.scope.options
+
+    @property
+    def original(self) -> Song:
+        return self.analysis.song
+
+    @property
+    def grid(self) -> Grid:
+        return self.analysis.grid
+
+    @property
     def source(self) -> str:
-        return self.model.card.genres[1 - self.target_index]
+        return self.draft.source
 
     @property
     def target(self) -> str:
-        return self.model.card.genres[self.target_index]
+        return self.draft.target
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.original.warnings, *self.draft.remarks)
 
     @property
     def before(self) -> Verdict:
-        return verdict(self.original, self.grid, self.model)
+        return verdict(self.original, self.grid, self.draft.judge)
 
     @property
     def after(self) -> Verdict:
-        return verdict(self.edited, self.grid, self.model)
+        return verdict(self.draft.song, self.grid, self.draft.judge)
 
     @cached_property
     def phrases(self) -> tuple[Roll, Roll]:
         """Before and after, as (phrases, 64, 84)."""
         before, after = (
             cut_phrases(song_roll(song, self.grid), self.grid.first_full_bar_step)
-            for song in (self.original, self.edited)
+            for song in (self.original, self.draft.song)
         )
         return before, after
 
@@ -78,7 +95,7 @@ class Transfer:
     def changes(self) -> tuple[Ints, Ints]:
         """What became of each note of `original`, and where each note of `song` came from. Swing is not a move."""
         fate = np.full(len(self.original.notes) + 1, REMOVED)
-        survivors = self.edited.notes[self.edited.notes["origin"] != NEW]
+        survivors = self.draft.song.notes[self.draft.song.notes["origin"] != NEW]
         moved = survivors["start"] != self.original.notes["start"][survivors["origin"]]
         fate[survivors["origin"]] = np.where(moved, MOVED, KEPT)
         fate[:-1][~np.isin(self.original.notes["origin"], self.song.notes["origin"])] = REMOVED
@@ -145,7 +162,7 @@ class Transfer:
             "file": self.original.name,
             "source": self.source,
             "target": self.target,
-            "model": self.model.name,
+            "model": self.draft.model.name if self.draft.model else None,
             "before": self.before.probabilities,
             "after": self.after.probabilities,
             **self.content,
@@ -156,22 +173,4 @@ class Transfer:
 
     @property
     def _settings(self) -> list[str]:
-        """The model, and each choice that is not the default."""
-        chosen, default = self.steering, Steering()
-        words = {
-            "strength": f"strength {chosen.strength:g}",
-            "plain": "plain",
-            "feel": f"feel {chosen.feel:g}",
-            "band": chosen.band,
-            "bars": "bars " + "-".join(str(bar or "end") for bar in chosen.bars or ()),
-            "melody": f"melody {chosen.melody}",
-            "downbeat_shift": f"shift {chosen.downbeat_shift:g}",
-            "tempo_factor": f"tempo x{chosen.tempo_factor:g}",
-        }
-        model = self.model.card.variant if self.model.home == "shipped" else self.model.name
-        tracks = [f"{action} {track}" for track, action in chosen.tracks.items() if action != "transfer"]
-        return [
-            model,
-            *(word for name, word in words.items() if getattr(chosen, name) != getattr(default, name)),
-            *tracks,
-        ]
+        return [self.draft.engine, *self.options.title_words]

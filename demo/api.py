@@ -1,29 +1,30 @@
 """The one public endpoint of the Gradio API."""
 
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 import cyclegan
-from cyclegan.models.card import VARIANTS
-from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES
-from cyclegan.options import BANDS, MOST_STRENGTH
+from cyclegan.options import Options
 
+from .controls import control, option_value
 from .scratch import output_folder
 from .widgets import on
 
+# Clients pass these by position, so options that came later follow them.
+FIRST_PARAMETERS = ("song", "to", "source", "variant", "strength", "plain", "band", "audio")
+PARAMETERS = tuple(dict.fromkeys([*FIRST_PARAMETERS, *Options.declared()]))
 
-def transfer(
-    song: str | None, to: str, source: str, variant: str, strength: float, plain: bool, band: str, audio: bool
-) -> tuple[str, dict[str, Any], str | None, str | None]:
+
+def transfer(*values: Any) -> tuple[str, dict[str, Any], str | None, str | None]:
     """Transfers a MIDI file. Returns the new MIDI file, a report and, with `audio`, WAV files of before and after."""
+    given = dict(zip(PARAMETERS, values, strict=True))
+    song, audio = given.pop("song"), given.pop("audio")
     if song is None:
         raise cyclegan.CycleganError("Send a MIDI file as song.")
-    known_source = None if source == "detect" else source
-    result = cyclegan.transfer(
-        Path(song), to, source=known_source, variant=variant, strength=strength, plain=plain, band=band
-    )
+    result = cyclegan.transfer(Path(song), **{name: option_value(name, value) for name, value in given.items()})
     folder = output_folder()
     midi, before, after = (str(folder / f"{result.stem}{ending}") for ending in (".mid", "_before.wav", ".wav"))
     result.save(midi)
@@ -33,16 +34,17 @@ def transfer(
 
 
 def add_api() -> None:
-    with gr.Row(visible=False):
-        inputs = [
-            gr.File(label="song"),
-            gr.Radio(GENRES, value="jazz", label="to"),
-            gr.Radio(["detect", *GENRES], value="detect", label="source"),
-            gr.Radio(VARIANTS, value=DEFAULT_VARIANT, label="variant"),
-            gr.Slider(0, MOST_STRENGTH, 1, label="strength"),
-            gr.Checkbox(False, label="plain"),
-            gr.Radio(BANDS, value="original", label="band"),
-            gr.Checkbox(False, label="audio"),
+    # Gradio reads names off the signature. A default is the control's value, or None where the signature allows it.
+    vars(transfer)["__signature__"] = Signature(
+        [
+            Parameter(
+                name, Parameter.POSITIONAL_OR_KEYWORD, default=Parameter.empty if name in FIRST_PARAMETERS else None
+            )
+            for name in PARAMETERS
         ]
+    )
+    with gr.Row(visible=False):
+        own = {"song": gr.File(label="song"), "audio": gr.Checkbox(False, label="audio")}
+        inputs = [own.get(name) or control(name) for name in PARAMETERS]
         outputs = [gr.File(label="midi"), gr.JSON(label="report"), gr.File(label="before"), gr.File(label="after")]
         on(gr.Button().click, transfer, inputs, outputs, api_name="transfer", api_visibility="public")

@@ -6,9 +6,9 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.formats.midi import read_file
 from cyclegan.render.audio import Rendering
-from cyclegan.song.grid import Grid
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
 
@@ -19,12 +19,15 @@ MOST_DESKS, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
 class Take:
     """A song in the player, with its transfer once there is one. Knowing the token is what grants access."""
 
-    song: Song
-    grid: Grid
+    analysis: Analysis
     result: Transfer | None = None
     soundfont: Path | None = None
     label: str = ""
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+
+    @property
+    def song(self) -> Song:
+        return self.analysis.song
 
 
 class Desk:

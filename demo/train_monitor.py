@@ -9,12 +9,8 @@ import pandas as pd
 
 from cyclegan.errors import CycleganError
 from cyclegan.formats.midi import read_file
-from cyclegan.gan.edits import Permissions, apply_edits
-from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.models.catalogue import open_model
-from cyclegan.options import Steering
-from cyclegan.song.grid import written_grid
-from cyclegan.take import Transfer
+from cyclegan.pipeline import sample_take
 from cyclegan.training.run import ACTIVE, Run, Status
 
 from . import jobs
@@ -173,18 +169,8 @@ def _samples(run: Run, step: int, desk: Desk) -> dict[str, Any]:
     model, takes = open_model(run.folder), []
     for target, side in enumerate("ba"):
         before, after = (read_file(run.sample(step, side, label)) for label in ("before", "after"))
-        grid = written_grid(max(before, after, key=lambda song: song.end_tick))
-        everything = in_model_range(before)
-        edited = apply_edits(
-            before,
-            grid,
-            song_roll(before, grid),
-            song_roll(after, grid),
-            Permissions(everything, ~everything, None, 0, grid.steps),
-        )
-        result = Transfer(
-            replace(before, name=f"Sample at step {step}"), edited, edited, grid, model, target, Steering(), "none"
-        )
-        takes.append(Take(result.original, grid, result, label=f"{result.source} → {result.target}"))
+        before = replace(before, name=f"Sample at step {step}")
+        result = sample_take(before, after, model, model.card.genres[target])
+        takes.append(Take(result.analysis, result, label=f"{result.source} → {result.target}"))
     desk.takes = takes
     return player_value(desk)

@@ -6,24 +6,23 @@ from typing import Any
 
 import gradio as gr
 
-from cyclegan import CycleganError, Transfer, round_trip, transfer
+from cyclegan import CycleganError, Transfer, analyse, round_trip, transfer
 from cyclegan.files import bundled, write_bytes
-from cyclegan.listening import corrected_grid
 from cyclegan.models.card import VARIANTS
-from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES
-from cyclegan.options import MOST_STRENGTH, Steering, track_list
+from cyclegan.models.catalogue import GENRES
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import installed_soundfonts, open_synth
 
 from .access import Access, model_label
 from .batch import announcement, is_several, transfer_all
+from .controls import DETECT, control, option_value
 from .desks import Desk, Desks, Take
 from .scratch import example_folder
 from .widgets import element, on, player_value, table
 
 Values = dict[Any, Any]
 
-SHIPPED, DETECT, BUILT_IN = "shipped", "", "built-in"
+SHIPPED, BUILT_IN = "shipped", "built-in"
 EXAMPLES = {
     "Pop": ("auld-lang-syne.mid", "jazz"),
     "Jazz": ("when-the-saints.mid", "classic"),
@@ -35,7 +34,8 @@ VARIANT_LINES = (
     "**Partial** comes closest to real music.\n"
     "**Full** sways the judges most."
 )
-BANDS = [("Song's own", "original"), ("Solo piano", "piano"), ("Ensemble", "ensemble")]
+BAND_LABELS = {"original": "Song's own", "piano": "Solo piano"}
+TEMPO_LABELS = {0.5: "Half", 1: "As found", 2: "Double"}
 
 
 def _genre_choices(genres: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -67,16 +67,10 @@ class TransferTab:
         self.model = gr.Dropdown(
             [("Shipped models", SHIPPED)], label="Model", visible=False, filterable=False, elem_id="model"
         )
-        self.source = gr.Radio(
-            [("Detect", DETECT), *_genre_choices(GENRES)], value=DETECT, label="From", elem_id="source"
-        )
-        self.target = gr.Radio(_genre_choices(GENRES), value="jazz", label="To", elem_id="target")
-        self.strength = gr.Slider(
-            0, MOST_STRENGTH, 1, step=0.05, label="Strength", info="0 is untouched, 2 is bold.", elem_id="strength"
-        )
-        self.variant = gr.Radio(
-            _capitalised(VARIANTS), value=DEFAULT_VARIANT, label="Variant", info=VARIANT_LINES, elem_id="variant"
-        )
+        self.source = control("source", label="From", elem_id="source")
+        self.target = control("to", label="To", elem_id="target")
+        self.strength = control("strength", label="Strength", info="0 is untouched, 2 is bold.", elem_id="strength")
+        self.variant = control("variant", label="Variant", info=VARIANT_LINES, elem_id="variant")
         self.go = gr.Button("Transfer", variant="primary", elem_id="transfer")
 
     def _lay_out_steering(self) -> None:
@@ -88,25 +82,19 @@ class TransferTab:
                     gr.Markdown(
                         "These are rules, not the model. No score or verdict includes them.", elem_classes="hint"
                     )
-                    self.feel = gr.Slider(
-                        0,
-                        1,
-                        1,
-                        step=0.05,
-                        label="Feel",
-                        info="Swings into jazz, straightens out of it.",
-                        elem_id="feel",
+                    self.feel = control(
+                        "feel", label="Feel", info="Swings into jazz, straightens out of it.", elem_id="feel"
                     )
                     ensembles = "The ensemble is a jazz trio, a string quartet or a pop band."
-                    self.band = gr.Radio(BANDS, value="original", label="Band", info=ensembles, elem_id="band")
+                    self.band = control("band", BAND_LABELS, label="Band", info=ensembles, elem_id="band")
                 with gr.Accordion("Bars and grid", open=False):
                     with gr.Row():
                         self.first_bar = gr.Number(1, label="First bar", precision=0, min_width=90)
                         self.last_bar = gr.Number(None, label="Last bar", precision=0, min_width=90)
-                        self.shift = gr.Number(0, label="Shift downbeat (beats)", step=0.5, min_width=160)
-                    self.tempo = gr.Radio(
-                        [("Half", 0.5), ("As found", 1), ("Double", 2)], value=1, label="Grid tempo", elem_id="tempo"
-                    )
+                        self.shift = control(
+                            "downbeat_shift", typed=True, label="Shift downbeat (beats)", min_width=160
+                        )
+                    self.tempo = control("tempo_factor", TEMPO_LABELS, label="Grid tempo", elem_id="tempo")
                 with gr.Accordion("Sound", open=False):
                     self.soundfont = gr.Radio(
                         [("Built in", BUILT_IN), *self._soundfonts], value=BUILT_IN, label="SoundFont"
@@ -178,8 +166,7 @@ class TransferTab:
             player = self._show_grid(values | reset, request)
         except CycleganError as error:
             return reset | {self.player: {"error": str(error)}}
-        take = desk.takes[-1]
-        tracks = track_list(take.song, take.grid)
+        tracks = desk.takes[-1].analysis.tracks
         melody = next((track["number"] for track in tracks if track["melody"]), "top")
         listing: dict[str, Any] = {
             "tracks": tracks,
@@ -193,17 +180,9 @@ class TransferTab:
     def _show_grid(self, values: Values, request: gr.Request) -> Any:
         if not (files := self._files(values)) or is_several(files):
             return gr.skip()
-        desk, checked = self._desks.of(request.session_hash), Steering(**self._grid_options(values))
+        desk = self._desks.of(request.session_hash)
         song = desk.song(files[0])
-        desk.add(
-            Take(
-                song,
-                corrected_grid(song, checked.downbeat_shift, checked.tempo_factor),
-                None,
-                self._soundfont(values),
-                "Original",
-            )
-        )
+        desk.add(Take(analyse(song, **self._grid_options(values)), None, self._soundfont(values), "Original"))
         return player_value(desk)
 
     def _transfer(self, values: Values, request: gr.Request) -> Values:
@@ -237,7 +216,7 @@ class TransferTab:
         return transfer(desk.song(Path(values[self.files][0])), **self._options(values))
 
     def _add(self, desk: Desk, result: Transfer, values: Values) -> None:
-        desk.add(Take(result.original, result.grid, result, self._soundfont(values), result.title))
+        desk.add(Take(result.analysis, result, self._soundfont(values), result.title))
 
     def _grid_options(self, values: Values) -> dict[str, Any]:
         return {"downbeat_shift": values[self.shift] or 0, "tempo_factor": values[self.tempo]}
@@ -246,13 +225,13 @@ class TransferTab:
         tracks, first, last = values[self.tracks] or {}, values[self.first_bar], values[self.last_bar]
         return self._grid_options(values) | {
             "to": values[self.target],
-            "source": values[self.source] or None,
+            "source": option_value("source", values[self.source]),
             "model": None if values[self.model] == SHIPPED else self._access.own_model(values[self.model]),
             "variant": values[self.variant],
             "strength": values[self.strength],
             "feel": values[self.feel],
             "band": values[self.band],
-            "tracks": {track: action for track, action in tracks.get("actions", {}).items() if action != "transfer"},
+            "tracks": tracks.get("actions"),
             "melody": "auto" if tracks.get("melody") == tracks.get("detected") else tracks["melody"],
             "bars": (first or 1, last or None) if (first or 1) != 1 or last else None,
         }
@@ -283,7 +262,3 @@ class TransferTab:
         return own, gr.Dropdown(
             [("Shipped models", SHIPPED), *own], value=chosen if still_there else SHIPPED, visible=bool(own)
         )
-
-
-def _capitalised(words: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(word.capitalize(), word) for word in words]

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from cyclegan.analysis.genre import Verdict
 from cyclegan.evaluation.metrics import chroma_similarity, melody_kept
 from cyclegan.gan.roll import PHRASE_STEPS
-from cyclegan.listening import Verdict, genre_probabilities
 from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
@@ -16,7 +16,7 @@ from .desks import Take
 
 
 def take_view(take: Take) -> dict[str, Any]:
-    song, grid, result = take.song, take.grid, take.result
+    song, grid, result = take.song, take.analysis.grid, take.result
     phrase_steps = np.arange(grid.first_full_bar_step, grid.steps + PHRASE_STEPS, PHRASE_STEPS).clip(max=grid.steps)
     view: dict[str, Any] = {
         "name": song.name,
@@ -32,16 +32,17 @@ def take_view(take: Take) -> dict[str, Any]:
         "colours": TRACK_COLOURS,
     }
     if result is None:
-        return view | {
-            "sides": [_side(song, np.zeros(len(song.notes), np.int64)) | {"heard": genre_probabilities(song, grid)}]
-        }
+        return view | {"sides": [_side(song, np.zeros(len(song.notes), np.int64)) | {"heard": take.analysis.genre}]}
     sides = zip((song, result.song), result.changes, (result.before, result.after), strict=True)
     kept = [
         (melody_kept(before[None], after[None]), chroma_similarity(before[None], after[None]))
         for before, after in zip(*result.phrases, strict=True)
     ]
     return view | {
-        "sides": [_side(one, changes) | _heard(verdict, result.target_index) for one, changes, verdict in sides],
+        "sides": [
+            _side(one, changes) | _heard(verdict, verdict.genres.index(result.target))
+            for one, changes, verdict in sides
+        ],
         "source": result.source,
         "target": result.target,
         "counts": result.counts,

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cyclegan.analysis.accents import ACCENTS
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.formats.midi import read_file
 from cyclegan.gan.paper import InstanceNorm
@@ -15,7 +16,6 @@ from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import song_roll
 from cyclegan.gan.studio import FoldedGenerator
 from cyclegan.gan.trainable import with_weights
-from cyclegan.listening import song_grid
 from cyclegan.models.catalogue import shipped_model
 from cyclegan.models.store import load_generator
 from cyclegan.networks.arrays import pad
@@ -41,7 +41,7 @@ def test_padding_is_torchs(edges):
 @pytest.mark.parametrize(("strength", "protect"), [(0.4, True), (1, True), (1.7, False)])
 def test_the_generator_writes_one_roll(strength, protect):
     model, song = shipped_model("pop", "jazz", "full"), read_file(POP)
-    roll, places = song_roll(song, song_grid(song))[None], step_places(song_grid(song))[None]
+    roll, places = song_roll(song, Analysis(song).grid)[None], step_places(Analysis(song).grid)[None]
     with reading_weights(model.weights_file) as arrays:
         module = with_weights(GeneratorPair(model.card.architecture), arrays).b_to_a
     module.rewrite = FoldedGenerator(module, module.sizes).rewrite  # in full precision

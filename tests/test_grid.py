@@ -8,10 +8,14 @@ from hypothesis import strategies as st
 
 from benchmarks.grid import downbeat_scores, flattened
 from cyclegan import transfer
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.data.corpus import corpus_songs
 from cyclegan.formats.midi import read_file, read_midi, write_midi
-from cyclegan.listening import corrected_grid, song_grid
 from tests.songs import CASES, CLASSIC, JAZZ, POP, any_songs, made_up_song, midi_bytes, notes, played
+
+
+def corrected_grid(song, shift, factor):
+    return Analysis(song).corrected(downbeat_shift=shift, tempo_factor=factor).grid
 
 
 def delayed(song, ticks):
@@ -23,27 +27,27 @@ def delayed(song, ticks):
 
 @pytest.mark.parametrize("path", [POP, JAZZ, CLASSIC])
 def test_right_files_are_left_alone(path):
-    assert song_grid(read_file(path)).origin == "file"
+    assert Analysis(read_file(path)).grid.origin == "file"
 
 
 @pytest.mark.parametrize("ticks", [70, 240, 480, 1300])
 @pytest.mark.parametrize("path", [POP, CLASSIC])
 def test_late_start_is_found(path, ticks):
     song = delayed(read_file(path), ticks)
-    assert song_grid(song).is_guess
+    assert Analysis(song).grid.is_guess
     assert downbeat_scores(song, song.seconds(ticks + 1920 * np.arange(16)))[0] == 1
 
 
 def test_late_waltz_stays_a_waltz():
-    grid = song_grid(delayed(read_midi(made_up_song(0, 1, beats=3)), 480))
+    grid = Analysis(delayed(read_midi(made_up_song(0, 1, beats=3)), 480)).grid
     assert (grid.beats_per_bar, grid.bar_ticks[0]) == (3, 480)
 
 
 def test_performance_without_a_click_is_tracked_and_keeps_its_timing():
     song = read_file(POP)
     flat, old_s, new_s = flattened(song, np.random.default_rng(1), rubato=0.04)
-    assert song_grid(flat).origin == "tracked"
-    assert downbeat_scores(flat, np.interp(song_grid(song).downbeats_s(song), old_s, new_s))[0] > 0.9
+    assert Analysis(flat).grid.origin == "tracked"
+    assert downbeat_scores(flat, np.interp(Analysis(song).grid.downbeats_s(song), old_s, new_s))[0] > 0.9
     result = transfer(flat, "jazz", plain=True)
     before, after = ({(note.start, note.pitch) for note in notes(midi)} for midi in (write_midi(flat), result.midi))
     assert len(before & after) > len(before) / 2
@@ -51,8 +55,8 @@ def test_performance_without_a_click_is_tracked_and_keeps_its_timing():
 
 def test_the_no_click_case_is_heard_near_its_true_tempo():
     song = read_file(CASES / "no_click_performance.mid")
-    assert "guess" in song_grid(song).describe(song)
-    assert 60 / np.median(song_grid(song).beat_lengths_s(song)) == pytest.approx(93, abs=5)
+    assert "guess" in Analysis(song).grid.describe(song)
+    assert 60 / np.median(Analysis(song).grid.beat_lengths_s(song)) == pytest.approx(93, abs=5)
 
 
 @pytest.mark.parametrize(
@@ -77,9 +81,9 @@ def in_meters(*meters):
 def test_each_bar_keeps_its_written_meter():
     meters = [(3, 4), (3, 4), (2, 2), (2, 2), (2, 2), (6, 8), (7, 8), (4, 8), (3, 2), (2, 4)]
     song = in_meters(*meters)
-    assert list(song_grid(song).meters[:10]) == meters
-    assert song_grid(song).pickup_beats == 0
-    assert song_grid(song).describe(song).startswith("10 bars, 2/2,")
+    assert list(Analysis(song).grid.meters[:10]) == meters
+    assert Analysis(song).grid.pickup_beats == 0
+    assert Analysis(song).grid.describe(song).startswith("10 bars, 2/2,")
 
 
 @pytest.mark.parametrize(
@@ -113,8 +117,8 @@ def test_any_corrected_grid_covers_the_song(data, half_beats, factor):
 @pytest.mark.parametrize("ticks", [70, 480, 1300])
 def test_silence_before_the_first_downbeat_is_no_bar(ticks):
     song = delayed(read_file(POP), ticks)
-    assert song_grid(song).bar_ticks[0] == pytest.approx(ticks)
-    assert song_grid(song).bars_in(song) == 17
+    assert Analysis(song).grid.bar_ticks[0] == pytest.approx(ticks)
+    assert Analysis(song).grid.bars_in(song) == 17
 
 
 def test_a_pickup_with_a_note_in_it_is_bar_one():

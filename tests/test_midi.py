@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import cyclegan
 from cyclegan import CycleganError
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.formats.midi import read_file, read_midi, write_midi
 from cyclegan.gan.roll import in_model_range, song_roll
-from cyclegan.listening import song_grid
 from cyclegan.song.grid import written_grid
 from tests.songs import CASES, POP, SHARED, any_songs, events, midi_bytes, notes, played
 
@@ -26,7 +26,7 @@ READABLE = [name for name, case in EXPECTED.items() if case["expect"] == "read"]
 @pytest.mark.parametrize("name", READABLE)
 def test_case_reads_as_expected(name):
     song, case = read_file(CASES / name), EXPECTED[name]
-    grid = song_grid(song)
+    grid = Analysis(song).grid
     facts = {
         "pitched_notes": (~song.of_kind("drums")).sum(),
         "drum_notes": song.of_kind("drums").sum(),

@@ -113,7 +113,7 @@ def test_kept_notes_are_exact_and_new_ones_fit_their_neighbours():
 def test_melody_track_is_found_and_protected(target):
     result = transfer(POP, target, strength=2, plain=True)
     before, after = on_channel(POP, 0), on_channel(result.midi, 0)
-    assert result.melody == 0
+    assert result.analysis.melody_part == 0
     assert [(n.pitch, n.velocity) for n in after] == [(n.pitch, n.velocity) for n in before]
     assert max(abs(a.start - b.start) for a, b in zip(after, before, strict=True)) <= 120
 
@@ -122,9 +122,9 @@ def test_melody_is_found_without_its_name_and_can_be_changed():
     data = midi_bytes(
         *(played([(n.start, n.end - n.start, n.pitch) for n in on_channel(POP, c)], c) for c in (3, 2, 1, 0))
     )
-    assert transfer(data, "jazz").melody == 3
+    assert transfer(data, "jazz").analysis.melody_part == 3
     assert len(on_channel(transfer(POP, "jazz", melody="Guitar", strength=2).midi, 2)) == len(on_channel(POP, 2))
-    assert transfer(CLASSIC, "jazz").melody == "top"
+    assert transfer(CLASSIC, "jazz").analysis.melody_part is None
 
 
 def test_tracks_can_be_kept_or_muted():

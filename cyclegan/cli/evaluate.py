@@ -13,7 +13,7 @@ from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.models.catalogue import Model, open_model, shipped_models
 from cyclegan.models.store import load_classifier
 from cyclegan.networks.weights import reading_weights
-from cyclegan.options import Steering
+from cyclegan.options import Options
 from cyclegan.render.picture import draw_rolls
 from cyclegan.training.run import Run
 
@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     first = next(iter(models.values()))
     if any(model.card.genres != first.card.genres for model in models.values()):
         raise CycleganError("Models in one table need the same two genres in the same order.")
-    Steering(strength=arguments.strength)
+    Options(strength=arguments.strength)
     figures = [arguments.figures / name for name in FIGURES] if arguments.figures else []
     outputs = Outputs(arguments.force)
     outputs.check_places(figures)

@@ -7,34 +7,28 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from cyclegan.analysis.analysis import Analysis
+from cyclegan.cli.flags import add_flags, read_flags
 from cyclegan.errors import CycleganError, within_memory
 from cyclegan.formats.batch import is_batch, song_files
 from cyclegan.gan.roll import in_model_range
-from cyclegan.listening import corrected_grid, genre_probabilities
-from cyclegan.options import TEMPO_FACTORS, Steering, track_list
+from cyclegan.options import Corrections
 from cyclegan.song.song import Song
-
-
-def add_grid_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--downbeat-shift", type=float, default=0.0, metavar="BEATS", help="move the bar lines later")
-    parser.add_argument(
-        "--tempo-factor", type=float, choices=TEMPO_FACTORS, default=1.0, help="halve or double the grid's tempo"
-    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE_FOLDER_OR_ZIP")
     parser.add_argument("--json", action="store_true", help="one line of JSON per file")
-    add_grid_arguments(parser)
+    add_flags(parser, Corrections)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    steering = Steering(downbeat_shift=arguments.downbeat_shift, tempo_factor=arguments.tempo_factor)
+    corrections = read_flags(arguments, Corrections)
     failures = 0
     for file, read in _songs(arguments.files):
         try:
             with within_memory(file):
-                facts = _facts(read(), steering)
+                facts = _facts(Analysis(read(), corrections))
         except CycleganError as error:
             facts = {"error": str(error)}
             failures += 1
@@ -54,8 +48,8 @@ def _songs(names: list[str]) -> Iterator[tuple[str, Callable[[], Song]]]:
             yield song.label if is_batch(Path(name)) else name, song.read
 
 
-def _facts(song: Song, steering: Steering) -> dict[str, Any]:
-    grid = corrected_grid(song, steering.downbeat_shift, steering.tempo_factor)
+def _facts(analysis: Analysis) -> dict[str, Any]:
+    song, grid = analysis.song, analysis.grid
     drums = int(song.of_kind("drums").sum())
     unseen = len(song.notes) - drums - int(in_model_range(song).sum())
     warnings = list(song.warnings)
@@ -71,8 +65,8 @@ def _facts(song: Song, steering: Steering) -> dict[str, Any]:
         "duration_s": round(song.duration_s, 4),
         "downbeats_s": grid.downbeats_s(song).round(4).tolist(),
         "grid": {"origin": grid.origin, "bars": grid.bars_in(song), "description": grid.describe(song)},
-        "genre": genre_probabilities(song, grid),
-        "tracks": track_list(song, grid),
+        "genre": analysis.genre,
+        "tracks": analysis.tracks,
         "warnings": warnings,
     }
 

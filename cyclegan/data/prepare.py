@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.data.cache import cache_entry
 from cyclegan.data.corpus import TERMS, CorpusSong, corpus_songs
 from cyclegan.data.dataset import FORMAT, SPLITS, Genre, Phrases, Report
@@ -18,7 +19,6 @@ from cyclegan.files import user_folder
 from cyclegan.formats.midi import read_midi
 from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import ONSET, PHRASE_STEPS, PITCHES, Roll, cut_phrases, is_full_phrase, song_roll, with_onsets
-from cyclegan.listening import song_grid
 from cyclegan.models.catalogue import GENRES
 from cyclegan.song.grid import STEPS_PER_BAR, Grid
 from cyclegan.song.song import METER, Song
@@ -124,7 +124,7 @@ def _paper_phrase(source: SourceFile) -> Phrases:
 
 def _song_phrases(source: SourceFile, listed: CorpusSong | None, paper_filters: bool) -> Phrases:
     song = read_midi(source.data, source.name)
-    grid = listed.true_grid(song) if listed else song_grid(song)
+    grid = listed.true_grid(song) if listed else Analysis(song).grid
     if paper_filters:
         _apply_paper_filters(song, grid)
     roll, first = song_roll(song, grid), grid.first_full_bar_step

@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
+from cyclegan.gan.architecture import Architecture
 from cyclegan.gan.cues import figure_cues, note_cues
 from cyclegan.gan.generator import Generator
 from cyclegan.gan.guide import Guide, decode, read_guide, with_bass
-from cyclegan.models.card import Architecture
 from cyclegan.networks.arrays import Array, count_to, flags, floats, join_from, library, pad, permute, split_last
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.networks.layers import Layer, layer_norm, linear, look_up

@@ -5,31 +5,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cyclegan.errors import CycleganError
+from cyclegan.gan.architecture import Architecture
 from cyclegan.networks.weights import FORMAT, Location, read_limited
 
 VARIANTS = ("base", "partial", "full")
 MOST_CARD_BYTES = 1_000_000
 LONGEST_NAME = 60
-
-
-@dataclass(frozen=True)
-class Architecture:
-    """`network` is "folded" or "paper". The other sizes are the folded generator's."""
-
-    network: str
-    passes: int = 1  # through the generator, at strength 1
-    width: int = 0
-    pitch_width: int = 0
-    dilations: tuple[int, ...] = ()
-    figures: bool = False  # knows the voices of a chord, and may write running sixteenths
-
-    def __post_init__(self) -> None:
-        sizes = (self.passes, self.width, self.pitch_width, *self.dilations)
-        if self.network not in ("folded", "paper") or not all(type(size) is int and 0 <= size <= 512 for size in sizes):
-            raise ValueError("the architecture is unknown")
-        folded_is_whole = self.width and self.pitch_width and all(self.dilations) and type(self.figures) is bool
-        if not 1 <= self.passes <= 4 or len(self.dilations) > 32 or (self.network == "folded" and not folded_is_whole):
-            raise ValueError("the architecture is out of bounds")
 
 
 @dataclass(frozen=True)

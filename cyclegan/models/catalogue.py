@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -73,10 +74,17 @@ def shipped_models() -> tuple[Model, ...]:
     return tuple(open_model(path, "shipped") for path in sorted(cards))
 
 
-def shipped_model(source: str, target: str, variant: str) -> Model:
-    for genre in (source, target):
-        if genre.casefold() not in GENRES:
+def check_genres(genres: Iterable[str | None], model: Model | None = None) -> None:
+    """Refuses those that the model does not know, or without one the shipped models."""
+    for genre in filter(None, genres):
+        if model:
+            model.genre_index(genre)
+        elif genre.casefold() not in GENRES:
             raise CycleganError(f"The shipped models know {', '.join(GENRES)}, not {genre}.")
+
+
+def shipped_model(source: str, target: str, variant: str) -> Model:
+    check_genres([source, target])
     for model in shipped_models():
         if set(model.card.genres) == {source.casefold(), target.casefold()} and model.card.variant == variant:
             return model

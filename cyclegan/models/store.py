@@ -5,11 +5,11 @@ from functools import cache, lru_cache
 import numpy as np
 
 from cyclegan.files import bundled
+from cyclegan.gan.architecture import Architecture
 from cyclegan.gan.classifier import Classifier
 from cyclegan.gan.generator import Generator
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
 from cyclegan.gan.studio import FoldedGenerator
-from cyclegan.models.card import Architecture
 from cyclegan.models.catalogue import Model
 from cyclegan.networks.cores import across_cores
 from cyclegan.networks.layers import Layer, Weights

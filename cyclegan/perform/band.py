@@ -64,6 +64,14 @@ ENSEMBLES = {
 }
 
 
+def ensemble_for(band: str, genre: str) -> Ensemble:
+    if band == "piano":
+        return SOLO_PIANO
+    if genre.casefold() not in ENSEMBLES:
+        raise CycleganError(f"There is no ensemble for {genre}; choose the song's own instruments or solo piano.")
+    return ENSEMBLES[genre.casefold()]
+
+
 def apply_band(song: Song, grid: Grid, ensemble: Ensemble, melody: Mask, replaced: Mask, beats: range) -> Song:
     """Gives the `replaced` pitched notes to the ensemble, on new tracks, and swaps the `replaced` drums for its own."""
     pitched = replaced & song.of_kind("pitched")

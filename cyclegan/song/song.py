@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cyclegan.errors import CycleganError
 from cyclegan.quiet_import import quiet_import
+from cyclegan.song.memo import Memo
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -86,6 +88,16 @@ class Song:
     file_type: int = 1
     warnings: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        """Work on a song is remembered, so its notes must never change: it takes a read-only copy."""
+        if self.notes.flags.writeable:
+            object.__setattr__(self, "notes", self.notes.copy())
+            self.notes.flags.writeable = False
+
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo()
+
     @cached_property
     def end_tick(self) -> int:
         return int(self.notes["end"].max(initial=0))
@@ -97,6 +109,16 @@ class Song:
     def of_kind(self, kind: Kind) -> Mask:
         """Which notes belong to parts of this kind."""
         return np.take(np.array([part.kind == kind for part in self.parts], bool), self.notes["part"].astype(np.int64))
+
+    def parts_called(self, track: str) -> list[int]:
+        """By a number from 1, or by a name that several may share."""
+        if track.isdecimal() and 1 <= int(track) <= len(self.parts):
+            return [int(track) - 1]
+        if named := [index for index, part in enumerate(self.parts) if part.label.casefold() == track.casefold()]:
+            return named
+        raise CycleganError(
+            f"{self.name}: there is no track {track}; give a name or a number from 1 to {len(self.parts)}."
+        )
 
     def seconds(self, ticks: ArrayLike) -> Floats:
         change_ticks, change_s, tick_s = self._tempo_map

@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from cyclegan.analysis import beat_network
 from cyclegan.analysis.accents import ACCENTS
 from cyclegan.gan import classifier
+from cyclegan.gan.architecture import Architecture
 from cyclegan.gan.cues import FIGURE_CUES, NOTE_CUES_START
 from cyclegan.gan.guide import Guide
 from cyclegan.gan.paper import PaperGenerator
 from cyclegan.gan.studio import OCTAVES, FoldedGenerator, fold
 from cyclegan.gan.trainable import TorchGenerator
-from cyclegan.models.card import Architecture
 from cyclegan.networks.layers import Weights
 from cyclegan.networks.modules import Trunk
 from cyclegan.networks.trunk import trunk

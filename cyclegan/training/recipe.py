@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.models.card import VARIANTS, Architecture
+from cyclegan.gan.architecture import Architecture
+from cyclegan.models.card import VARIANTS
 
 
 @dataclass(frozen=True)

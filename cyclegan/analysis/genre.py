@@ -1,23 +1,15 @@
-"""What the shipped networks hear in a song: its grid and its genre."""
+"""What the paper's classifiers hear in a song."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
-from cyclegan.analysis.beat_network import BeatNetwork
-from cyclegan.analysis.find_grid import find_grid
 from cyclegan.gan.roll import PHRASE_STEPS, Roll, cut_phrases, is_full_phrase, song_roll
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, Model, shipped_model
 from cyclegan.models.store import load_classifier
-from cyclegan.networks.weights import shipped_weights
 from cyclegan.song.grid import Grid
-from cyclegan.song.regrid import adjusted, without_silent_pickup
 from cyclegan.song.song import Floats, Mask, Song
-
-# Results are remembered by the identity of a song, so changing one control redoes only what depends on it.
-SONGS_REMEMBERED = 8
 
 
 @dataclass(frozen=True)
@@ -33,34 +25,18 @@ class Verdict:
         return dict(zip(self.genres, judged.mean(0).tolist(), strict=True)) if len(judged) else {}
 
 
-def _listen(song: Song) -> Floats:
-    return BeatNetwork(shipped_weights("beats")).listen(song)
-
-
-@lru_cache(SONGS_REMEMBERED)
-def _found_grid(song: Song) -> Grid:
-    return find_grid(song, _listen)
-
-
-def song_grid(song: Song) -> Grid:
-    return corrected_grid(song, 0, 1)
-
-
-@lru_cache(SONGS_REMEMBERED)
-def corrected_grid(song: Song, downbeat_shift: float, tempo_factor: float) -> Grid:
-    return without_silent_pickup(adjusted(_found_grid(song), downbeat_shift, tempo_factor), song)
-
-
-@lru_cache(4 * SONGS_REMEMBERED)
 def verdict(song: Song, grid: Grid, model: Model) -> Verdict:
-    phrases, judged = _phrases_to_judge(song, grid)
+    return song.memo.recall(("verdict", grid, model), lambda: _judge(song, grid, model))
+
+
+def _judge(song: Song, grid: Grid, model: Model) -> Verdict:
+    phrases, judged = song.memo.recall(("phrases", grid), lambda: _phrases_to_judge(song, grid))
     by_phrase = np.full((len(phrases), 2), np.nan)
     if judged.any():
         by_phrase[judged] = load_classifier(model).probabilities(phrases[judged])
     return Verdict(model.card.genres, by_phrase)
 
 
-@lru_cache(2)
 def _phrases_to_judge(song: Song, grid: Grid) -> tuple[Roll, Mask]:
     phrases = cut_phrases(song_roll(song, grid), grid.first_full_bar_step)
     judged = is_full_phrase(phrases)

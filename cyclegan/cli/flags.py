@@ -1,0 +1,58 @@
+"""The options as flags."""
+
+import argparse
+import re
+from functools import partial
+from typing import Any, TypeVar
+
+from cyclegan.option_kinds import BarRange, Choice, Number, Switch, TrackActions
+from cyclegan.options import Corrections, Option
+
+Chosen = TypeVar("Chosen", bound=Corrections)
+
+
+def add_flags(parser: argparse.ArgumentParser, options: type[Corrections]) -> None:
+    for name, declared in options.declared().items():
+        if isinstance(declared.kind, TrackActions):
+            for action in declared.kind.actions[1:]:
+                parser.add_argument(
+                    f"--{action}",
+                    dest=name,
+                    action="append",
+                    type=partial(_with_action, action),
+                    metavar="TRACK",
+                    help=f"{action} this track (a number or name from inspect); repeatable",
+                )
+        else:
+            flag = declared.flag or f"--{name.replace('_', '-')}"
+            settings = {"default": declared.default, "required": declared.required, "help": declared.help}
+            parser.add_argument(flag, dest=name, **settings | _reading(declared))
+
+
+def read_flags(arguments: argparse.Namespace, options: type[Chosen]) -> Chosen:
+    return options(**{name: getattr(arguments, name) for name in options.declared()})
+
+
+def _reading(declared: Option) -> dict[str, Any]:
+    match declared.kind:
+        case Number(low, high):
+            limits = f"{low:g} to {high:g}, default {declared.default:g}"
+            return {"type": float, "metavar": declared.metavar, "help": f"{declared.help} ({limits})"}
+        case Choice(choices):
+            parse = str if isinstance(declared.default, str) else float
+            return {"type": parse, "choices": choices, "help": f"{declared.help} (default {declared.default})"}
+        case Switch():
+            return {"action": "store_true"}
+        case BarRange():
+            return {"type": _bar_range, "metavar": "FIRST-LAST"}
+    return {"metavar": declared.metavar or type(declared.kind).__name__.upper()}
+
+
+def _with_action(action: str, track: str) -> tuple[str, str]:
+    return track, action
+
+
+def _bar_range(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d+)(?:[-:–](\d+))?", text.replace(" ", ""))):
+        raise argparse.ArgumentTypeError("give bars like 9-16")
+    return int(match[1]), int(match[2] or match[1])

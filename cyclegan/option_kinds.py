@@ -1,0 +1,140 @@
+"""The kinds of value that an option can have. Each reads what a user gave into one plain form, or refuses it."""
+
+import reprlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cyclegan.errors import CycleganError
+
+LONGEST_TEXT, LARGEST_COUNT = 1000, 10**9
+
+
+class Kind(ABC):
+    @abstractmethod
+    def read(self, value: Any, name: str) -> Any:
+        """`value` holds no NumPy types. The result is hashable, JSON can hold it, and it reads as itself."""
+
+    def show(self, value: Any) -> list[str]:
+        """How a take's title says it: a phrase, or several."""
+        return [f"{value:g}" if isinstance(value, float) else str(value)]
+
+
+@dataclass(frozen=True)
+class Number(Kind):
+    low: float
+    high: float
+    step: float  # of a control; any value between is allowed
+
+    def read(self, value: Any, name: str) -> float:
+        if not (_is_number(value) and self.low <= value <= self.high):
+            raise _refusal(name, f"a number from {self.low:g} to {self.high:g}", value)
+        return float(value)
+
+
+@dataclass(frozen=True)
+class Choice(Kind):
+    choices: tuple[str, ...] | tuple[float, ...]
+
+    def read(self, value: Any, name: str) -> str | float:
+        if not (isinstance(value, str) or _is_number(value)) or value not in self.choices:
+            raise _refusal(name, f"one of {', '.join(map(str, self.choices))}", value)
+        return self.choices[self.choices.index(value)]
+
+
+class Switch(Kind):
+    def read(self, value: Any, name: str) -> bool:
+        if not isinstance(value, int) or value not in (0, 1):
+            raise _refusal(f"{name} option", "True or False", value)
+        return bool(value)
+
+
+@dataclass(frozen=True)
+class Genre(Kind):
+    """Any name, since a user's model has genres of its own."""
+
+    may_be_detected: bool = False
+
+    def read(self, value: Any, name: str) -> str | None:
+        if not (_is_text(value) or (value is None and self.may_be_detected)):
+            raise _refusal(name, "the name of a genre", value)
+        return None if value is None else str(value)
+
+
+class Track(Kind):
+    """A number from 1, as `inspect` lists them, or a name."""
+
+    def read(self, value: Any, name: str) -> str:
+        if not (_is_text(value) or _is_whole(value)):
+            raise _refusal(name, "a track's number or name", value)
+        return value if isinstance(value, str) else str(int(value))
+
+
+@dataclass(frozen=True)
+class TrackActions(Kind):
+    """Held as pairs of a track and its action. Tracks with the first action, which is the default, are left out."""
+
+    actions: tuple[str, ...]
+
+    def read(self, value: Any, name: str) -> tuple[tuple[str, str], ...]:
+        pairs = list(value.items()) if isinstance(value, Mapping) else () if value is None else value
+        if not (isinstance(pairs, list | tuple) and all(map(_is_pair, pairs))):
+            raise _refusal(name, f"a mapping such as {{2: {self.actions[-1]!r}}}", value)
+        action_of = {
+            Track().read(plain(track), "track"): str(Choice(self.actions).read(plain(action), "action for a track"))
+            for track, action in pairs
+        }
+        return tuple((track, action) for track, action in action_of.items() if action != self.actions[0])
+
+    def show(self, value: Any) -> list[str]:
+        return [f"{action} {track}" for track, action in value]
+
+
+class BarRange(Kind):
+    """The first and last bar, from 1. A last bar of None is the song's."""
+
+    def read(self, value: Any, name: str) -> tuple[int, int | None] | None:
+        if value is None:
+            return None
+        if not (_is_pair(value) and _is_whole(value[0]) and (value[1] is None or _is_whole(value[1]))):
+            raise _refusal(name, "a first and a last bar, such as (9, 16)", value)
+        first, last = int(value[0]), None if value[1] is None else int(value[1])
+        if first < 1 or (last is not None and last < first):
+            raise CycleganError(
+                f"Bars {first} to {'the end' if last is None else last} are no range; bars count up from 1."
+            )
+        return first, last
+
+    def show(self, value: Any) -> list[str]:
+        return ["-".join(str(bar or "end") for bar in value)]
+
+
+def plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's."""
+    if isinstance(value, list | tuple):
+        return list(map(plain, value)) if isinstance(value, list) else tuple(map(plain, value))
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _is_whole(value: Any) -> bool:
+    return _is_number(value) and abs(value) < LARGEST_COUNT and value == int(value)
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and 0 < len(value) <= LONGEST_TEXT
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 2
+
+
+def _refusal(name: str, wanted: str, value: Any) -> CycleganError:
+    return CycleganError(f"The {name} must be {wanted}, not {reprlib.repr(value)}.")

@@ -1,0 +1,31 @@
+"""Work that has been done on a song. It is kept by the song, and so goes when the song does."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+Result = TypeVar("Result")
+
+MOST_RESULTS = 64
+
+
+class Memo:
+    """No key or result may refer back to the song, or the two would wait for the garbage collector."""
+
+    def __init__(self) -> None:
+        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def recall(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Threads may at worst do the same work twice. The results used longest ago are forgotten first."""
+        try:
+            result: Result = self._results.pop(key)
+        except KeyError:
+            result = work()
+        if isinstance(result, np.ndarray):  # Every caller gets this very array.
+            result.flags.writeable = False
+        self._results[key] = result
+        if len(self._results) > MOST_RESULTS:
+            self._results.popitem(last=False)
+        return result

@@ -1,0 +1,42 @@
+"""The options as Gradio components."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gradio as gr
+
+from cyclegan.models.catalogue import GENRES
+from cyclegan.option_kinds import BarRange, Choice, Genre, Number, Switch, TrackActions
+from cyclegan.options import Options
+
+DETECT = "detect"
+
+
+def control(name: str, labels: Mapping[Any, str] | None = None, typed: bool = False, **looks: Any) -> Any:
+    """With the option's default, range or choices. `labels` renames choices; a `typed` number has no slider."""
+    declared = Options.declared()[name]
+    looks = {"label": name, "value": declared.default} | looks
+
+    def radio(choices: tuple[Any, ...]) -> gr.Radio:
+        return gr.Radio([((labels or {}).get(one, str(one).capitalize()), one) for one in choices], **looks)
+
+    match declared.kind:
+        case Number(step=step) if typed:  # Out of range, it is refused in the option's own words.
+            return gr.Number(step=step, **looks)
+        case Number(low, high, step):
+            return gr.Slider(low, high, step=step, **looks)
+        case Choice(choices):
+            return radio(choices)
+        case Genre(may_be_detected):
+            looks["value"] = declared.default or DETECT
+            return radio((DETECT, *GENRES) if may_be_detected else GENRES)
+        case Switch():
+            return gr.Checkbox(**looks)
+        case BarRange() | TrackActions():
+            return gr.JSON(label=looks["label"])
+    return gr.Textbox(**looks)
+
+
+def option_value(name: str, shown: Any) -> Any:
+    """The option's value for what its control holds."""
+    return None if isinstance(Options.declared()[name].kind, Genre) and shown == DETECT else shown
