@@ -3,15 +3,21 @@
 import json
 import os
 import re
+import sys
+import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path, PurePath
-from typing import Self
+from typing import Self, TypeVar
 
 from cyclegan.errors import explaining
 
 LONGEST_STEM_BYTES = 120
+SHARING_PATIENCE_S = 5.0 if sys.platform == "win32" else 0.0
+
+Result = TypeVar("Result")
 
 
 def bundled(folder: str) -> Path:
@@ -47,6 +53,16 @@ def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:
         copy += 1
         path = folder / f"{stem}-{copy}{suffix}"
     return path
+
+
+def patiently(action: Callable[[], Result]) -> Result:
+    """Windows refuses to replace a file while another program reads it, and to read one while it is replaced."""
+    deadline = time.monotonic() + SHARING_PATIENCE_S
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.02)
+    return action()
 
 
 class FileSet:
@@ -91,7 +107,7 @@ class FileSet:
         try:
             for path, scratch in wanted.items():
                 with explaining(f"write {path}"):
-                    scratch.replace(path)
+                    patiently(partial(scratch.replace, path))
         except BaseException:
             _remove(new)
             raise

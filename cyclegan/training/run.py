@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from cyclegan.data.dataset import Genre, fit_for_training, load_genre
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.files import replacing, write_json
+from cyclegan.files import patiently, replacing, write_json
 from cyclegan.models.card import check_genre_names
 from cyclegan.training.recipe import NETWORK_SETTINGS, Recipe, make_recipe
 
@@ -126,7 +126,7 @@ class Run:
     def recorded_status(self) -> Status:
         """As last written; a killed process leaves it looking active."""
         try:
-            return Status(**json.loads((self.folder / "status.json").read_bytes()))
+            return Status(**json.loads(patiently((self.folder / "status.json").read_bytes)))
         except (OSError, ValueError, TypeError):
             return Status()
 
