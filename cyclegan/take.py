@@ -153,9 +153,10 @@ class Transfer:
         return to_pretty_midi(self.song)
 
     def to_pypianoroll(self) -> "pypianoroll.Multitrack":
+        midi = self.to_pretty_midi()  # First, because it imports pretty_midi in the way that a broken FluidSynth needs.
         import pypianoroll
 
-        return pypianoroll.from_pretty_midi(self.to_pretty_midi())
+        return pypianoroll.from_pretty_midi(midi)
 
     def report(self) -> dict[str, Any]:
         return {

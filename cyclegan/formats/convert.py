@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from cyclegan.formats.midi import read_file, read_midi, write_midi
+from cyclegan.quiet_import import quiet_import
 from cyclegan.song.channels import DRUM_CHANNEL
 from cyclegan.song.song import FIRST, METER, PORT, TEMPO, TRACK_NAME, Event, Part, Song, new_notes
 
@@ -29,6 +30,7 @@ def load_song(song: SongLike) -> Song:
         return read_file(Path(song))
     if isinstance(song, bytes | bytearray):
         return read_midi(bytes(song))
+    quiet_import("pretty_midi")
     import pretty_midi
 
     if isinstance(song, pretty_midi.PrettyMIDI):
@@ -42,6 +44,7 @@ def load_song(song: SongLike) -> Song:
 
 
 def to_pretty_midi(song: Song) -> "pretty_midi.PrettyMIDI":
+    quiet_import("pretty_midi")
     import pretty_midi
 
     # pretty_midi reads tempo and meter from the first track alone.

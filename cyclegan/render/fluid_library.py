@@ -11,10 +11,10 @@ POINTER, NUMBER, REAL = ctypes.c_void_p, ctypes.c_int, ctypes.c_float
 
 @cache
 def fluid_library() -> Any:
-    """pyfluidsynth, or None where FluidSynth is not installed."""
+    """pyfluidsynth, or None where FluidSynth is not installed or does not load."""
     try:
         fluidsynth = quiet_import("fluidsynth")
-    except (ImportError, OSError):
+    except ImportError:
         return None
     # Missing presets and stolen voices are routine, and would flood the terminal.
     set_log_function = ctypes.CFUNCTYPE(POINTER, NUMBER, POINTER, POINTER)
