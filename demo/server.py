@@ -1,10 +1,13 @@
 """Serves the page: privately by default, and with no request to the outside."""
 
+import ipaddress
 import os
 import signal
 import socket
 import threading
 import webbrowser
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import permutations
 
 from cyclegan.errors import CycleganError, explaining
@@ -21,29 +24,21 @@ HEAD = "".join(f'<script type="module" src="page/{name}.js"></script>' for name 
 
 
 def serve(host: str, port: int | None, login: tuple[str, str] | None, open_browser: bool) -> None:
-    if port is not None:
-        _check_port(host, port)
+    host = _as_in_a_url(host)
+    _check_address(host, port)
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    # A paper model runs in torch, whose threads would spin at every layer while training has a core.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a polite kill clears the temporary files too.
-    with scratch_space():
+    with scratch_space(), ExitStack() as starting:
+        starting.enter_context(_no_proxy())
         import gradio as gr
-        from starlette.middleware import Middleware
-        from starlette.middleware.trustedhost import TrustedHostMiddleware
         from starlette.responses import FileResponse
 
+        from .origins import guards
         from .page import build_page
         from .routes import player_routes
 
         FileResponse.chunk_size = DOWNLOAD_CHUNK_BYTES
         desks, access = Desks(), Access(is_loopback(host) or login is not None)
-        # A web site that points its own name at this machine must not get at the training tab.
-        guards = (
-            [Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", host])]
-            if is_loopback(host)
-            else []
-        )
         page = build_page(desks, access)
         theme = gr.themes.Default(
             primary_hue="indigo",
@@ -70,8 +65,9 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
                 ssr_mode=False,
                 mcp_server=False,
                 max_file_size=MOST_UPLOAD[access.is_trusted],
-                app_kwargs={"routes": player_routes(desks), "middleware": guards},
+                app_kwargs={"routes": player_routes(desks), "middleware": guards(host if is_loopback(host) else None)},
             )
+        starting.close()
         print(f"The app is at {url} (Ctrl-C stops it; training goes on).", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
@@ -79,13 +75,33 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
         page.block_thread()
 
 
-def _check_port(host: str, port: int) -> None:
-    if not 0 < port < 65536:
+def _as_in_a_url(host: str) -> str:
+    """Gradio needs an IPv6 address in brackets, and a browser sends its short form."""
+    try:
+        return f"[{ipaddress.IPv6Address(host.strip('[]'))}]"
+    except ValueError:
+        return host.lower()
+
+
+def _check_address(host: str, port: int | None) -> None:
+    if port is not None and not 0 < port < 65536:
         raise CycleganError(f"There is no port {port}; choose one from 1 to 65535.")
-    with explaining(f"serve on {host}, port {port}"):
-        socket.create_server(
-            (host.strip("[]"), port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        ).close()
+    with explaining(f"serve on {host}, port {port}" if port else f"serve on {host}"):
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host.strip("[]"), port or 0), family=family).close()
+
+
+@contextmanager
+def _no_proxy() -> Iterator[None]:
+    """Gradio calls itself as it starts, which a proxy cannot pass on. Afterwards the corpus may need the proxy."""
+    before = os.environ.get("no_proxy")
+    os.environ.update(no_proxy="*")
+    try:
+        yield
+    finally:
+        del os.environ["no_proxy"]
+        if before is not None:
+            os.environ.update(no_proxy=before)
 
 
 def _warm_up() -> None:

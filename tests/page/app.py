@@ -27,7 +27,7 @@ class App:
         environment = os.environ | {"CYCLEGAN_HOME": str(self.home), "TMPDIR": str(self.temporary)} | self.environment
         arguments = [*self.command, "--port", str(self.port), "--no-browser", *self.flags]
         self.process = subprocess.Popen(arguments, cwd=self.cwd, env=environment, stdout=subprocess.PIPE, text=True)
-        assert any("The app is at" in line for line in self.process.stdout)
+        assert any(f"The app is at {self.url} " in line for line in self.process.stdout)
         return self
 
     def stop(self, kill=False):
