@@ -22,8 +22,12 @@ class ProgressBar:
         line = f"[{'#' * int(fraction * WIDTH):{WIDTH}}] {fraction:4.0%} {text}"
         print(f"\r{line}\x1b[K" if self._live else line, end="" if self._live else "\n", file=sys.stderr, flush=True)
 
-    def count(self, done: int, total: int) -> None:
-        self.show(done / total, f"{done:,} of {total:,} files")
+    def say(self, line: str) -> None:
+        """A line that stays, above the bar."""
+        print(f"\r{line}\x1b[K" if self._live else line, file=sys.stderr, flush=True)
+
+    def count(self, done: int, total: int, remark: str = "") -> None:
+        self.show(done / total, f"{done:,} of {total:,} files" + f", {remark}" * bool(remark))
 
     def __enter__(self) -> "ProgressBar":
         return self

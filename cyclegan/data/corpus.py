@@ -6,14 +6,15 @@ import http.client
 import os
 import tarfile
 import urllib.parse
-import urllib.request
 import zipfile
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from cyclegan.data.download import Host
 from cyclegan.errors import CycleganError
 from cyclegan.files import bundled, write_bytes
 from cyclegan.formats.midi import MOST_BYTES
@@ -34,7 +35,7 @@ TERMS = {
 NOTICE = "\n".join(
     ["Much of this music is in copyright. Its sources and their terms:", *(f"  {k}: {v}" for k, v in TERMS.items())]
 )
-PARALLEL_DOWNLOADS, TIMEOUT_S, GIVE_UP_AFTER = 8, 20, 24
+PARALLEL_DOWNLOADS, GIVE_UP_AFTER, SHOW_PAUSE_EVERY_S = 8, 24, 0.5
 
 
 @dataclass(frozen=True)
@@ -77,52 +78,59 @@ def missing_songs(folder: Path) -> list[CorpusSong]:
     ]
 
 
-def fetch_corpus(folder: Path, host: str, archive: Path | None, on_song: Callable[[int, int], None]) -> None:
-    """Songs that are already there and whole are not fetched again."""
+def fetch_corpus(folder: Path, host: str, archive: Path | None, on_progress: Callable[[int, int, str], None]) -> None:
+    """Songs that are already there and whole are not fetched again. Progress is songs done, in all, and a remark."""
     songs = corpus_songs()
     missing = missing_songs(folder)
     done = len(songs) - len(missing)
     failures: list[str] = []
-    for song, data in _from_archive(archive, missing, failures) if archive else _from_host(host, missing, failures):
-        write_bytes(song.location(folder), data)
-        done += 1
-        on_song(done, len(songs))
+
+    def on_pause(left_s: float) -> None:
+        on_progress(done, len(songs), f"waiting {left_s:.0f} s for the host")
+
+    found = (
+        _from_archive(archive, missing, failures) if archive else _from_host(Host(host), missing, failures, on_pause)
+    )
+    with closing(found):
+        for song, data in found:
+            write_bytes(song.location(folder), data)
+            done += 1
+            on_progress(done, len(songs), "")
     if done < len(songs):
         raise CycleganError(
             f"{len(songs) - done:,} of {len(songs):,} songs are still missing ({failures[0]}); run again to resume."
         )
 
 
-def _from_host(host: str, songs: list[CorpusSong], failures: list[str]) -> Iterator[tuple[CorpusSong, bytes]]:
+def _from_host(
+    host: Host, songs: list[CorpusSong], failures: list[str], on_pause: Callable[[float], None]
+) -> Generator[tuple[CorpusSong, bytes]]:
     in_a_row = 0
 
     def download(song: CorpusSong) -> bytes | None:
         nonlocal in_a_row
-        if in_a_row >= GIVE_UP_AFTER:
-            return None
         try:
-            url = f"{host.rstrip('/')}/{song.repo}/{song.commit}/{urllib.parse.quote(song.path)}"
-            with urllib.request.urlopen(url, timeout=TIMEOUT_S) as response:
-                data: bytes = response.read(MOST_BYTES)
-            if not song.matches(data):
+            data = host.get(f"{song.repo}/{song.commit}/{urllib.parse.quote(song.path)}", MOST_BYTES)
+            if data is not None and not song.matches(data):
                 raise ValueError("wrong SHA-256")
         except (OSError, ValueError, http.client.HTTPException) as error:
             failures.append(f"{song.path}: {error}")
-            in_a_row += 1
+            if (in_a_row := in_a_row + 1) >= GIVE_UP_AFTER:
+                host.close()
             return None
         in_a_row = 0
         return data
 
-    pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
-    try:
-        yield from (
-            (song, data) for song, data in zip(songs, pool.map(download, songs), strict=True) if data is not None
-        )
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool, closing(host):
+        for song, coming in [(song, pool.submit(download, song)) for song in songs]:
+            while not wait([coming], SHOW_PAUSE_EVERY_S).done:
+                if left_s := host.pause_left_s():
+                    on_pause(left_s)
+            if (data := coming.result()) is not None:
+                yield song, data
 
 
-def _from_archive(archive: Path, songs: list[CorpusSong], failures: list[str]) -> Iterator[tuple[CorpusSong, bytes]]:
+def _from_archive(archive: Path, songs: list[CorpusSong], failures: list[str]) -> Generator[tuple[CorpusSong, bytes]]:
     """Members are matched by their SHA-256, so their names never become paths."""
     wanted = {song.sha256: song for song in songs}
     failures.append(f"they are not in {archive.name}")
