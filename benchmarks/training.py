@@ -72,6 +72,8 @@ def main() -> None:
         for file, roll in zip(chain(*files), chain(*(phrases.rolls for phrases in genres)), strict=True):
             np.save(file, roll > 0)
         trainer = Trainer(PRESETS["paper"], genres, device, Team())
+        if device.type == "cuda":
+            trainer.compile()
         loops = (plain_loop(files, device), lambda number: trainer.step(number, 0)["discriminators"])
         for step in loops:  # To warm up and compile.
             steps_per_s(step, -(-arguments.steps // 4))

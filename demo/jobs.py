@@ -20,6 +20,8 @@ from cyclegan.training.run import ACTIVE, Run, Status
 
 STOP_PATIENCE_S = 7.0
 LOG_TAIL_BYTES = 4000
+# A hidden console of its own. With none at all, a venv's launcher opens one, and closing that kills the run.
+WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
 # A job is active from its status being written to its process id being noted; nobody may look in between.
 _launching = threading.RLock()
 
@@ -36,9 +38,10 @@ def find_run(name: str | None) -> Run:
     return run
 
 
-def spawn(arguments: list[str], output: IO[Any] | int) -> "subprocess.Popen[bytes]":
+def spawn(arguments: list[str], output: IO[Any] | int, threads: int | None = None) -> "subprocess.Popen[bytes]":
     """A command of ours, out of the app's way: it outlives the app, yields the CPU to it and leaves it a core."""
-    environment = {"OMP_NUM_THREADS": str(max((psutil.cpu_count(logical=False) or 2) - 1, 1))} | dict(os.environ)
+    threads = threads or max((psutil.cpu_count(logical=False) or 2) - 1, 1)
+    environment = {"OMP_NUM_THREADS": str(threads)} | dict(os.environ)
     environment |= {
         "PYTHONUTF8": "1",
         "PYTHONPATH": os.pathsep.join([str(Path(cyclegan.__file__).parent.parent), *sys.path[1:]]),
@@ -50,12 +53,20 @@ def spawn(arguments: list[str], output: IO[Any] | int) -> "subprocess.Popen[byte
         stderr=subprocess.STDOUT,
         env=environment,
         start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0)
-        | getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in WINDOWS_FLAGS),
     )
     if sys.platform != "win32":
         os.setpriority(os.PRIO_PROCESS, process.pid, 19)
     return process
+
+
+def output_of(arguments: list[str]) -> str:
+    """Waits for a command. If it fails, its last line is the error."""
+    process = spawn(arguments, subprocess.PIPE)
+    output = process.communicate()[0].decode(errors="replace").strip()
+    if process.returncode:
+        raise CycleganError(output.rpartition("\n")[2])
+    return output
 
 
 def start(run: Run) -> None:
@@ -63,10 +74,11 @@ def start(run: Run) -> None:
     with _launching:
         if (state := status(run).state) in (*ACTIVE, "finished"):
             raise CycleganError(f"This run is already {state}.")
+        threads = None if run.settings.recipe.minutes else 1  # As from a terminal, so that the run resumes exactly.
         run.stop_request.unlink(missing_ok=True)
         run.update_status(state="queued", queued_at=time.time(), message="", steps_per_s=None, seconds_left=None)
         with run.log.open("ab") as log:
-            process = spawn(["train", f"--resume={run.folder}", "--queue"], log)
+            process = spawn(["train", f"--resume={run.folder}", "--queue"], log, threads)
         write_json(run.folder / "job.json", {"pid": process.pid, "started": psutil.Process(process.pid).create_time()})
     threading.Thread(target=process.wait, daemon=True).start()  # Or it would linger as a zombie.
 

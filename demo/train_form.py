@@ -3,9 +3,9 @@
 import html
 import shlex
 import shutil
-import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -146,8 +146,6 @@ class TrainForm:
         }
 
     def _describe(self, values: Values) -> str:
-        from cyclegan.training.device import choose_device, describe_device
-
         self._access.require()
         names = [name or letter for name, letter in zip(self._names(values), "ABC", strict=False)]
         folders = names if values[self.data] == CORPUS else [f"./{safe_stem(name)}" for name in names]
@@ -162,16 +160,21 @@ class TrainForm:
             *flags,
         ]
         command = html.escape(shlex.join([*words, f"--out={_run_name(names, values[self.variant])}"]))
-        return (
-            paragraph(f"Device found: {describe_device(choose_device())}. The same from a terminal:", "hint")
-            + f"<pre>{command}</pre>"
-        )
+        device, problem = _device()
+        found = paragraph(f"{device} The same from a terminal:", "hint") + f"<pre>{command}</pre>"
+        cause, _, remedy = problem.partition("\n")
+        warning = paragraph(cause, "problem") + f"<pre>{html.escape(remedy)}</pre>" * bool(remedy)
+        return warning * bool(problem) + found * bool(device)
 
     def _check(self, values: Values, progress: gr.Progress = gr.Progress()) -> str:  # noqa: B008 - how Gradio passes it
         return self._gather(values, progress)[2]
 
     def create_run(self, values: Values, progress: gr.Progress) -> tuple[Run | None, str]:
         """The new run, unless the data will not do, and the report on its data."""
+        self._access.require()
+        device, problem = _device()
+        if not device:
+            raise CycleganError(problem)
         settings, genres, report = self._gather(values, progress)
         if not genres:
             return None, report
@@ -189,7 +192,7 @@ class TrainForm:
                 user_folder("corpus"),
                 corpus_host(),
                 None,
-                lambda done, total: progress((done, total), "Downloading", unit="songs"),
+                lambda done, total, remark: progress((done, total), remark.capitalize() or "Downloading", unit="songs"),
             )
         genres = []
         for index, (name, box) in enumerate(zip(settings.genres, self.boxes, strict=False)):
@@ -202,6 +205,16 @@ class TrainForm:
         except CycleganError as error:
             return settings, [], paragraph(str(error), "problem") + _report(genres, settings.genres)
         return settings, genres, _report(genres, settings.genres)
+
+
+@cache
+def _device() -> tuple[str, str]:
+    """The device, if training can run, and any problem. From another process, so that the app holds no GPU memory."""
+    try:
+        *problem, device = jobs.output_of(["device"]).splitlines()
+    except CycleganError as error:
+        return "", str(error)
+    return device, "\n".join(problem)
 
 
 def _run_name(names: list[str], variant: str) -> str:
@@ -217,10 +230,10 @@ def _prepared(name: str, uploads: list[str] | None, preset: str) -> Genre:
         for upload in map(Path, uploads or []):
             source.mkdir(exist_ok=True)
             shutil.copyfile(upload, unused_path(source, upload.stem, upload.suffix))
-        process = jobs.spawn(["prepare", str(source), f"--out={out}", f"--preset={preset}"], subprocess.PIPE)
-        output = process.communicate()[0].decode(errors="replace")
-        if process.returncode:
-            raise CycleganError(f"{name}: " + output.strip().rpartition("\n")[2].removeprefix("songs: "))
+        try:
+            jobs.output_of(["prepare", str(source), f"--out={out}", f"--preset={preset}"])
+        except CycleganError as error:
+            raise CycleganError(f"{name}: {str(error).removeprefix('songs: ')}") from error
         return load_genre(out)
 
 

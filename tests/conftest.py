@@ -1,9 +1,13 @@
+import os
 import tarfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.songs import SHARED, write_genre
+
+# Before torch loads. The tests' networks are too small to gain from threads, and lose much on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

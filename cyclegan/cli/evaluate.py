@@ -12,6 +12,7 @@ from cyclegan.evaluation.scores import Cycle, noise_robustness, run_cycle, score
 from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.models.catalogue import Model, open_model, shipped_models
 from cyclegan.models.store import load_classifier
+from cyclegan.needs_torch import require_torch
 from cyclegan.networks.weights import reading_weights
 from cyclegan.options import Options
 from cyclegan.render.picture import draw_rolls
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    require_torch("Evaluating")
     shipped = {model.name: model for model in shipped_models()}
     models = {
         name: shipped[name] if name in shipped and not Path(name).exists() else open_model(name)

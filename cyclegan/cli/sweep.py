@@ -11,6 +11,7 @@ from cyclegan.errors import CycleganError
 from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.files import json_bytes
 from cyclegan.models.catalogue import open_model
+from cyclegan.needs_torch import require_torch
 from cyclegan.training.run import Run
 from cyclegan.training.team import Team
 
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    require_torch("A sweep")
     outputs, summary = Outputs(arguments.force, [arguments.recipe]), arguments.out / "sweep.json"
     if _summarised(summary) != list(dict.fromkeys(f"{sigma:g}" for sigma in arguments.sigmas)):
         outputs.check_changing(summary)
@@ -42,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         if (one.settings.genres, one.settings.recipe) != (wanted.genres, wanted.recipe):
             raise CycleganError(f"{folder} was started with other settings; repeat them, or choose another --out.")
         print(f"sigma_D = {sigma:g}")
-        if train_run(one, Team(), device=arguments.device) != "finished":
+        if train_run(one, Team(), device=arguments.device, compiled=arguments.compile) != "finished":
             print("Stopped. Run the same command to go on.")
             return 0
         runs[f"{sigma:g}"] = one

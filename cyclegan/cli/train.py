@@ -10,6 +10,7 @@ from cyclegan.cli.progress import ProgressBar
 from cyclegan.data.dataset import Genre, fit_for_training
 from cyclegan.errors import CycleganError
 from cyclegan.models.card import VARIANTS
+from cyclegan.needs_torch import require_torch
 from cyclegan.training.recipe import PRESETS, Recipe, make_recipe, read_recipe_file
 from cyclegan.training.run import Run, Settings, check_unused
 from cyclegan.training.team import Team, joined_team
@@ -46,6 +47,7 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
     length.add_argument("--minutes", type=float, metavar="M", help="default: 10 for studio; paper runs up to 30 epochs")
     add("--seed", type=int)
     add("--device", default="auto", help="auto, cuda, cuda:N, mps or cpu")
+    add("--compile", action=argparse.BooleanOptionalAction, help="use torch.compile; default: on CUDA, where it works")
     add("--sigma-d", type=float, help="noise on the discriminators' input")
     add("--cycle-weight", type=float, help="the paper's lambda")
     add("--gamma", type=float, help="weight of the extra discriminators")
@@ -69,17 +71,18 @@ def run(arguments: argparse.Namespace) -> int:
             for name in (*RECIPE_FLAGS, "genres", "out", "extra", "recipe", "init", "names")
         ):
             raise CycleganError(
-                "A resumed run keeps its own settings; give only --resume RUN, and --device if it has moved."
+                "A resumed run keeps its own settings; give only --resume RUN, and --device or --no-compile if need be."
             )
     elif not arguments.out:
         raise CycleganError("Give two genres and --out RUN, or --resume RUN.")
+    require_torch("Training")
     with joined_team() as team:
         if not arguments.resume and team.leads:
             check_unused(arguments.out)
             settings, genres = gather(arguments, read_recipe(arguments))
             Run.create(arguments.out, settings, genres, Run(arguments.init) if arguments.init else None)
         folder = team.leaders(arguments.resume or arguments.out)
-        state = train_run(Run(folder), team, arguments.queue, arguments.device)
+        state = train_run(Run(folder), team, arguments.queue, arguments.device, arguments.compile)
     if team.leads and state == "finished":
         use = ["transfer", "SONG", f"--model={folder}", f"--to={Run(folder).settings.genres[1]}", "-o", "OUT"]
         print(f"Finished. Use it with: {shlex.join(use)}")
@@ -117,19 +120,19 @@ def gather(arguments: argparse.Namespace, recipe: Recipe) -> tuple[Settings, Seq
     return settings, genres
 
 
-def train_run(run: Run, team: Team, queue: bool = False, device: str = "auto") -> str:
+def train_run(run: Run, team: Team, queue: bool = False, device: str = "auto", compiled: bool | None = None) -> str:
     """Returns the state that the run ends in."""
     settings = run.settings  # Refuses a folder that is no run, before anything is written in it.
     device = settings.device if device == "auto" else device
     if not team.leads:
         from cyclegan.training.loop import train
 
-        train(run, device, team)
+        train(run, device, team, compiled)
         return ""
     with run.owned(), ProgressBar() as bar:
         if team.size > 1 or (run.recorded_status().state != "finished" and (not queue or run.wait_for_turn())):
             run.update_status(state="starting", message="")
             from cyclegan.training.loop import train
 
-            train(run, device, team, lambda status: bar.show(status.progress, status.describe()))
+            train(run, device, team, compiled, lambda status: bar.show(status.progress, status.describe()), bar.say)
     return run.recorded_status().state

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from cyclegan.gan.generator import later
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
-from cyclegan.gan.trainable import TorchGenerator
+from cyclegan.gan.trainable import TorchGenerator, in_pieces
 
 RESIDUAL_BLOCKS = 10
 
@@ -67,7 +67,8 @@ class PaperGenerator(TorchGenerator):
         steps = roll.shape[2]
         phrases = F.pad(roll[:, 0], (0, 0, 0, -steps % PHRASE_STEPS)).reshape(-1, 1, PHRASE_STEPS, PITCHES)
         for amount in (min(strength, 1), strength - 1)[: 1 + (strength > 1)]:
-            phrases = (phrases.lerp(torch.cat([self(some) for some in phrases.split(16)]), amount) > 0.5).float()
+            made = torch.cat([in_pieces(self, [some], 1) for some in phrases.split(16)])
+            phrases = (phrases.lerp(made, amount) > 0.5).float()
         sounding = phrases.reshape(len(roll), -1, PITCHES)[:, :steps]
         # The network knows nothing of onsets, so repeated notes that it keeps are struck where they were.
         return torch.stack([sounding, sounding * torch.maximum(roll[:, 1], 1 - later(sounding))], 1)

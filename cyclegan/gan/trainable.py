@@ -1,23 +1,46 @@
 """What it takes for a generator to be a torch module."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from cyclegan.gan.generator import Generator
 from cyclegan.networks.arrays import Array
 
 Network = TypeVar("Network", bound=nn.Module)
 
+ROLLS_PER_PIECE = 4
+_one_job_at_a_time = threading.Lock()  # torch's number of threads is the whole process's, and has to be put back.
+
+
+def in_pieces(work: Callable[..., Tensor], batches: Sequence[Tensor], size: int) -> Tensor:
+    """On a CPU, each piece has a thread to itself. torch's own meet at every layer, which stalls on a busy machine."""
+    if batches[0].device.type != "cpu":
+        return work(*batches)
+    work, pieces = torch.no_grad()(work), [batch.split(size) for batch in batches]
+    if len(pieces[0]) == 1 or (threads := torch.get_num_threads()) == 1:
+        return torch.cat(list(map(work, *pieces)))
+    with _one_job_at_a_time:
+        torch.set_num_threads(1)
+        try:
+            with ThreadPoolExecutor(threads) as pool:
+                return torch.cat(list(pool.map(work, *pieces)))
+        finally:
+            torch.set_num_threads(threads)
+
 
 class TorchGenerator(nn.Module, Generator):
     @torch.no_grad()
     def _transfer_batch(self, rolls: Array, places: Array, strength: float, protect: bool) -> Array:
         device = next(self.parameters()).device
-        rolls, places = (torch.from_numpy(array).to(device) for array in (rolls, places))
-        return super()._transfer_batch(rolls, places, strength, protect).cpu().numpy()
+        batches = [torch.from_numpy(array).to(device) for array in (rolls, places)]
+        work = partial(super()._transfer_batch, strength=strength, protect=protect)
+        return in_pieces(work, batches, ROLLS_PER_PIECE).cpu().numpy()
 
 
 def with_weights(network: Network, arrays: Mapping[str, Array]) -> Network:

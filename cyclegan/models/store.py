@@ -11,6 +11,7 @@ from cyclegan.gan.generator import Generator
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
 from cyclegan.gan.studio import FoldedGenerator
 from cyclegan.models.catalogue import Model
+from cyclegan.needs_torch import require_torch
 from cyclegan.networks.cores import across_cores
 from cyclegan.networks.layers import Layer, Weights
 from cyclegan.networks.weights import Location, reading_weights
@@ -27,6 +28,7 @@ def load_generator(model: Model, source: int) -> Generator:
         own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
         if sizes.network == "folded":
             return _folded_generator(Weights(own), sizes)
+        require_torch("A model of the paper preset")
         from cyclegan.gan.paper import PaperGenerator
         from cyclegan.gan.trainable import with_weights
 

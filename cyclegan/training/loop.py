@@ -1,5 +1,6 @@
 """The one training loop: the classifier first, then the generators, with nothing lost if it is cut short."""
 
+import gc
 import math
 import signal
 import threading
@@ -8,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -15,10 +17,11 @@ from torch import Tensor
 from cyclegan.errors import CycleganError
 from cyclegan.evaluation.scores import mean_of, merit
 from cyclegan.training.checkpoint import load_checkpoint, save_checkpoint
-from cyclegan.training.device import choose_device, describe_device, peak_memory_gb
+from cyclegan.training.device import choose_device, describe_device, is_out_of_memory, peak_memory_gb
 from cyclegan.training.run import Run, Status
 from cyclegan.training.systems import Terms
 from cyclegan.training.team import Team
+from cyclegan.training.threads import Threads, run_threads
 from cyclegan.training.trainer import Trainer
 from cyclegan.training.validation import Validation
 
@@ -45,19 +48,47 @@ class Progress:
     epoch_cycle_losses: list[float] = field(default_factory=list)
 
 
-def train(run: Run, device: str, team: Team, on_status: Callable[[Status], None] = lambda status: None) -> None:
-    """Trains from the run's checkpoint, or from the start, until it is finished or asked to stop."""
+class _CompiledStepFailed(Exception):
+    """Its message is the first line of the cause."""
+
+
+def train(
+    run: Run,
+    device_name: str,
+    team: Team,
+    compiled: bool | None = None,
+    on_status: Callable[[Status], None] = lambda status: None,
+    say: Callable[[str], None] = lambda line: None,
+) -> None:
+    """Trains from the run's checkpoint, or from the start, until it is finished or asked to stop.
+
+    `compiled` defaults to CUDA only: on a CPU the compiled step is the slower one.
+    """
+    device = choose_device(device_name, say)
     try:
-        with _stop_signals() as interrupted:
-            _Loop(run, choose_device(device), team, on_status).go(interrupted)
+        with _stop_signals() as interrupted, run_threads(device, bool(run.settings.recipe.minutes)) as threads:
+            loop = partial(_Loop, run, device, team, threads, on_status)
+            try:
+                return loop(device.type == "cuda" if compiled is None else compiled).go(interrupted)
+            except _CompiledStepFailed as cause:
+                say(f"Compiling failed, so training goes on without it, more slowly ({cause}).")
+            # The step may be half done, so start again from the checkpoint, with the failed attempt's memory free.
+            torch.compiler.reset()
+            gc.collect()
+            _reclaim_stop_signals()
+            return loop(False).go(interrupted)
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError) or any(
-            words in str(error) for words in ("out of memory", "can't allocate memory")
-        ):
+        if is_out_of_memory(error):
             raise CycleganError(
                 "The device ran out of memory; train again with a smaller --batch, or close other programs."
             ) from error
         raise
+
+
+def _reclaim_stop_signals() -> None:
+    """The compiler's native libraries may have put in their own handlers."""
+    for number in _stop_signal_numbers():
+        signal.signal(number, signal.getsignal(number))
 
 
 def _stop_signal_numbers() -> tuple[signal.Signals, ...]:
@@ -77,9 +108,17 @@ def _stop_signals() -> Iterator[threading.Event]:
 
 
 class _Loop:
-    def __init__(self, run: Run, device: torch.device, team: Team, on_status: Callable[[Status], None]) -> None:
+    def __init__(
+        self,
+        run: Run,
+        device: torch.device,
+        team: Team,
+        threads: Threads,
+        on_status: Callable[[Status], None],
+        compiled: bool,
+    ) -> None:
         self.run, self.team, self.on_status, self.recipe = run, team, on_status, run.settings.recipe
-        self.device = device
+        self.device, self.threads = device, threads
         genres = run.genres()
         self.trainer = Trainer(self.recipe, [genre.splits["train"] for genre in genres], self.device, team)
         self.validation = Validation(run, genres, self.trainer)
@@ -90,7 +129,7 @@ class _Loop:
         self.progress = Progress(-self.classifier_steps)
         self.sums: dict[str, Tensor | float] = defaultdict(float)
         self.summed_steps = 0
-        self.must_compile = self.trainer.compiled
+        self.must_compile = compiled
 
         if team.leaders(run.checkpoint.exists()):
             self.progress = Progress(**load_checkpoint(run.checkpoint, self.trainer.networks, self.trainer.optimisers))
@@ -127,15 +166,17 @@ class _Loop:
         progress, trainer = self.progress, self.trainer
         terms: Terms
         if progress.step < 0:
-            terms = trainer.classifier_step(progress.step + self.classifier_steps, self.classifier_steps)
+            with self.threads.step():
+                terms = trainer.classifier_step(progress.step + self.classifier_steps, self.classifier_steps)
         elif self.must_compile:
+            if self.team.leads:
+                self._checkpoint()  # To go on from, should compiling fail.
             self._publish()
-            terms, self.must_compile = trainer.step(progress.step, fraction), False
+            terms, self.must_compile = self._generators_step(fraction), False
             self.clock = self.reported_at = self.saved_at = time.monotonic()  # It uses up none of the run's minutes.
-            for number in _stop_signal_numbers():  # The compiler's native libraries may have put in their own.
-                signal.signal(number, signal.getsignal(number))
+            _reclaim_stop_signals()
         else:
-            terms = trainer.step(progress.step, fraction)
+            terms = self._generators_step(fraction)
         for name, term in terms.items():
             self.sums[name] = self.sums[name] + term
         self.summed_steps += 1
@@ -144,6 +185,7 @@ class _Loop:
         progress.seconds, self.clock = progress.seconds + now - self.clock, now
         if progress.step == 0:
             progress.classifier_seconds = progress.seconds
+            self.threads.start_round()
             self._report()
             if self.team.leads:
                 self.validation.keep_classifier(measured=True)
@@ -151,6 +193,18 @@ class _Loop:
             self._report()
             progress.epoch_cycle_losses.append(progress.epoch_cycle_sum / trainer.steps_per_epoch)
             progress.epoch_cycle_sum = 0.0
+
+    def _generators_step(self, fraction: float) -> Terms:
+        try:
+            if self.must_compile:
+                self.trainer.compile()
+            with self.threads.step():
+                return self.trainer.step(self.progress.step, fraction)
+        except Exception as error:  # Compilers raise anything. A fault that is not theirs comes again without them.
+            if not (self.must_compile or self.trainer.compiled):
+                raise
+            cause = getattr(error, "inner_exception", error)
+            raise _CompiledStepFailed(f"{type(cause).__name__}: {cause}".splitlines()[0].rstrip(".: ")) from error
 
     def _fraction(self) -> float:
         """Of the generators' training."""

@@ -15,6 +15,7 @@ from cyclegan.data.dataset import Phrases
 from cyclegan.gan.roll import PITCHES
 from cyclegan.song.grid import STEPS_PER_BAR
 from cyclegan.training.batches import Batch, Batches, Pool
+from cyclegan.training.device import memory_format
 from cyclegan.training.networks import GeneratorPair, TrainableClassifier
 from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
 from cyclegan.training.precision import fast_precision
@@ -29,10 +30,7 @@ WARM_UP_STEPS = 30
 
 
 class Trainer:
-    def __init__(
-        self, recipe: Recipe, genres: Sequence[Phrases], device: torch.device, team: Team, compiled: bool | None = None
-    ) -> None:
-        """`compiled` defaults to CUDA only: on a CPU the compiled step is the slower one."""
+    def __init__(self, recipe: Recipe, genres: Sequence[Phrases], device: torch.device, team: Team) -> None:
         self.recipe, self.device, self.team = recipe, device, team
         if device.type == "cuda":
             torch.cuda.set_device(device)
@@ -60,7 +58,7 @@ class Trainer:
             | ({"stray_rein": stray} if recipe.stray_weight else {})
             | ({"averaged": self.averaged} if recipe.averaging else {})
         )
-        self.networks.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.networks.to(device, memory_format=memory_format(device))  # type: ignore[call-overload]
 
         betas = (0.5, recipe.beta2)
         self.optimisers: dict[str, torch.optim.Optimizer] = {
@@ -74,11 +72,20 @@ class Trainer:
         self._batches = [Batches(phrases, (recipe.seed, index), device, most) for index, phrases in enumerate(genres)]
         self.steps_per_epoch = max(min(map(len, self._batches[:2])) // (recipe.batch * team.size), 1)
 
-        self.compiled = device.type == "cuda" if compiled is None else compiled
+        self.compiled = False
         self._classify = self._shared(self.classifier)
         objective = GeneratorObjective(self.generators, self.discriminators, self.variety, self.reins, recipe)
-        self._prepare_for, self._generator_objective = objective.prepare_for, self._fast(self._shared(objective))
-        self._discriminator_objective = self._fast(self._shared(DiscriminatorObjective(self.discriminators, recipe)))
+        self._prepare_for = objective.prepare_for
+        self._generator_objective = self._shared(objective)
+        self._discriminator_objective = self._shared(DiscriminatorObjective(self.discriminators, recipe))
+
+    def compile(self) -> None:
+        """The work is done, or fails, in the next step."""
+        self._generator_objective, self._discriminator_objective = (
+            torch.compile(objective, mode="reduce-overhead", dynamic=False)
+            for objective in (self._generator_objective, self._discriminator_objective)
+        )
+        self.compiled = True
 
     def classifier_step(self, step: int, steps: int) -> Terms:
         self._seed(0, step)
@@ -153,8 +160,5 @@ class Trainer:
         optimiser.step()
         optimiser.zero_grad()
 
-    def _shared(self, module: nn.Module) -> nn.Module:
+    def _shared(self, module: nn.Module) -> Callable[..., Any]:
         return DistributedDataParallel(module) if self.team.size > 1 else module
-
-    def _fast(self, module: nn.Module) -> Callable[..., Any]:
-        return torch.compile(module, mode="reduce-overhead", dynamic=False) if self.compiled else module

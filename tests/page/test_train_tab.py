@@ -16,6 +16,7 @@ from cyclegan import transfer
 from cyclegan.data.corpus import corpus_songs
 from cyclegan.training.run import Run
 from demo import jobs
+from tests.machines import with_nvidia_smi, without_torch
 from tests.page.app import HOSTILE, choose, drop, level, pick, shoot, transferred
 from tests.songs import CASES, POP
 
@@ -204,3 +205,25 @@ def test_queued_runs_take_their_turns_in_order(tmp_path):
             pass
         assert order == []
     assert order == ["c", "b"]
+
+
+def test_without_torch_the_tab_says_why_and_starts_nothing(own_app, visit, tmp_path):
+    own_app.environment = without_torch(tmp_path)
+    page = visit(own_app.start().url)
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#command .problem")).to_contain_text("Training needs PyTorch, which is not installed")
+    page.locator("#train").click()
+    expect(page.locator(".toast-body")).to_contain_text("Training needs PyTorch")
+    shoot(page, "train-without-torch")
+    assert not (own_app.home / "runs").exists()
+
+
+@pytest.mark.skipif(bool(shutil.which("nvidia-smi")), reason="needs a machine with no NVIDIA card")
+def test_an_unusable_card_is_named_with_the_install_line(own_app, visit, tmp_path):
+    own_app.environment = with_nvidia_smi(tmp_path / "bin", "echo 'NVIDIA GeForce GTX 1080, 6.1, 580.95'")
+    page = visit(own_app.start().url)
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#command .problem")).to_contain_text("cannot use the NVIDIA GeForce GTX 1080")
+    expect(page.locator("#command pre").first).to_contain_text("--torch-backend=cu126")
+    expect(page.locator("#command .hint")).to_contain_text("Device found: CPU.")
+    shoot(page, "train-unusable-card")

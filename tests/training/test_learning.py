@@ -21,9 +21,9 @@ from cyclegan.training.trainer import Trainer
 from tests.songs import POP, ROOT, made_up_song, notes
 
 
-def trainer_for(recipe, genres, **options):
+def trainer_for(recipe, genres):
     return Trainer(
-        recipe, [load_genre(prepare(genre)).splits["train"] for genre in genres], torch.device("cpu"), Team(), **options
+        recipe, [load_genre(prepare(genre)).splits["train"] for genre in genres], torch.device("cpu"), Team()
     )
 
 
@@ -114,7 +114,9 @@ def test_objectives_compile_to_one_graph_each(genres, monkeypatch):
     compile_graph = torch.compile
     monkeypatch.setattr(torch, "compile", lambda module, **_: compile_graph(module, backend="eager", fullgraph=True))
     recipe = replace(PRESETS["studio"], variant="full", dilations=(1,), discriminator_dilations=(1,))
-    eager, compiled = (trainer_for(recipe, genres, compiled=choice).step(0, 0) for choice in (False, True))
+    eager, trainer = trainer_for(recipe, genres).step(0, 0), trainer_for(recipe, genres)
+    trainer.compile()
+    compiled = trainer.step(0, 0)
     assert float(compiled["generators"]) == pytest.approx(float(eager["generators"]), rel=0.02)
 
 
