@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from cyclegan.analysis.analysis import Analysis
-from cyclegan.analysis.melody import melody_notes
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
 from cyclegan.gan.roll import in_model_range, song_roll
@@ -87,14 +86,7 @@ def _perform(draft: Draft, scope: Scope) -> Song:
     song, analysis, options = draft.song, scope.analysis, scope.options
     if options.band != "original":
         ensemble = ensemble_for(options.band, draft.target)
-        song = apply_band(
-            song,
-            analysis.grid,
-            ensemble,
-            melody_notes(song, analysis.grid, analysis.melody_part),
-            scope.may_change(song),
-            scope.beats,
-        )
+        song = apply_band(song, analysis.grid, ensemble, analysis.tune_in(song), scope.may_change(song), scope.beats)
     amount = options.feel * min(options.strength, 1)
     swings, straightens = (genre.casefold() == SWUNG_GENRE for genre in (draft.target, draft.source))
     if amount and (swings or straightens) and in_model_range(analysis.song).any():

@@ -50,5 +50,6 @@ def _edited(song: Song, scope: Scope, model: Model, target: int, rewritten: Roll
         rewritten = song.memo.recall(("rewritten", grid, model, target, strength, protect), rewrite)
     # The generators were trained to keep the top line, whatever else is the tune.
     protected = (tune | melody_notes(song, grid, None)) & protect
+    part = analysis.melody_part if protect else None
     steps = grid.first_steps[[beats.start, beats.stop]].tolist()
-    return apply_edits(song, grid, before, rewritten, Permissions(editable, protected, analysis.melody_part, *steps))
+    return apply_edits(song, grid, before, rewritten, Permissions(editable, protected, part, *steps))

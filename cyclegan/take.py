@@ -71,7 +71,8 @@ class Transfer:
 
     @property
     def before(self) -> Verdict:
-        return verdict(self.original, self.grid, self.draft.judge)
+        """Of what the engine was given: muting a track is not the engine's doing."""
+        return verdict(self.scope.audible, self.grid, self.draft.judge)
 
     @property
     def after(self) -> Verdict:
@@ -79,10 +80,10 @@ class Transfer:
 
     @cached_property
     def phrases(self) -> tuple[Roll, Roll]:
-        """Before and after, as (phrases, 64, 84)."""
+        """What the engine was given and what it wrote, as (phrases, 64, 84)."""
         before, after = (
             cut_phrases(song_roll(song, self.grid), self.grid.first_full_bar_step)
-            for song in (self.original, self.draft.song)
+            for song in (self.scope.audible, self.draft.song)
         )
         return before, after
 

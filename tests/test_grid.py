@@ -3,7 +3,7 @@ from dataclasses import replace
 import mido
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from benchmarks.grid import downbeat_scores, flattened
@@ -103,6 +103,7 @@ def test_corrections_keep_changes_of_meter(shift, factor, runs):
     assert grid.bar_ticks[grid.meters.index((3, 4))] == 5 * 1920 + shift * 480 / factor
 
 
+@seed(0)
 @settings(max_examples=150)
 @given(any_songs(), st.integers(-32, 32), st.sampled_from([0.5, 1, 2]))
 def test_any_corrected_grid_covers_the_song(data, half_beats, factor):

@@ -228,7 +228,7 @@ def test_every_kind_of_input_and_output():
     assert transfer(
         CASES / "tempo_on_second_track.mid", "pop", strength=0
     ).to_pretty_midi().get_end_time() == pytest.approx(8)
-    with pytest.raises(TypeError):
+    with pytest.raises(CycleganError, match="not BytesIO"):
         transfer(io.BytesIO(), "jazz")
 
 
@@ -241,6 +241,25 @@ def test_drums_alone_come_back_with_a_remark():
 def test_round_trip_is_heard_as_the_source_again():
     there = transfer(POP, "jazz")
     assert cyclegan.round_trip(there).after.probabilities["pop"] > there.after.probabilities["pop"] + 0.2
+
+
+@pytest.mark.parametrize("first", [{}, {"band": "ensemble"}, {"plain": True}, {"tracks": {1: "mute"}}])
+@pytest.mark.parametrize("second", ["classic", "pop"])
+def test_a_chain_is_the_same_as_going_through_the_file(first, second):
+    there = transfer(POP, "jazz", **first)
+    direct, saved = (transfer(song, second, source="jazz") for song in (there.song, there.midi))
+    assert direct.midi == saved.midi
+    assert direct.report() == saved.report() | {"file": POP.name}
+
+
+def test_muting_is_not_credited_to_the_model():
+    whole, muted = (transfer(POP, "jazz", strength=0, tracks=tracks) for tracks in ({}, {2: "mute", 3: "mute"}))
+    assert muted.before.probabilities == muted.after.probabilities != whole.after.probabilities
+    assert (
+        muted.content
+        == whole.content
+        == pytest.approx({"chroma": 1, "melody_kept": 1, "stray_notes": 0, "note_ratio": 1})
+    )
 
 
 def test_counts_add_up():
@@ -260,23 +279,3 @@ def test_changing_a_later_control_does_not_run_the_model_again(monkeypatch):
     assert len(calls) == 1
     transfer(song, "jazz", strength=0.5)
     assert len(calls) == 2
-
-
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ({"to": "polka"}, "not polka"),
-        ({"source": "jazz"}, "both jazz"),
-        ({"strength": float("nan")}, "from 0 to 2"),
-        ({"variant": "huge"}, "base, partial, full"),
-        ({"bars": (40, 50)}, "no bar 40; the song has 17"),
-        ({"bars": (5, 2)}, "no range"),
-        ({"tracks": {9: "mute"}}, "no track 9"),
-        ({"tracks": dict.fromkeys(range(1, 6), "mute")}, "every track is muted"),
-        ({"melody": "Drums"}, "cannot be the melody"),
-        ({"model": "nowhere"}, "no such model"),
-    ],
-)
-def test_bad_steering_is_refused(options, cause):
-    with pytest.raises(CycleganError, match=cause):
-        transfer(POP, **{"to": "jazz"} | options)

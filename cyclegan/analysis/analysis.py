@@ -62,9 +62,9 @@ class Analysis:
     def melody_part(self) -> int | None:
         """The part that carries the tune, or None where the tune is the top line."""
         song, chosen = self.song, self.corrections.melody
-        if chosen in ("top", "none"):
+        if chosen == "top":
             return None
-        if chosen == "auto":
+        if chosen in ("auto", "none"):  # An unprotected tune is still the tune.
             return melody_part(song, self.grid)
         part = song.parts_called(chosen)[0]
         if song.parts[part].kind != "pitched":

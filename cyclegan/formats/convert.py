@@ -3,11 +3,13 @@
 import io
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from cyclegan.errors import CycleganError
 from cyclegan.formats.midi import read_file, read_midi, write_midi
 from cyclegan.quiet_import import quiet_import
 from cyclegan.song.channels import DRUM_CHANNEL
@@ -24,8 +26,9 @@ TICKS_PER_STEP = 20
 
 
 def load_song(song: SongLike) -> Song:
+    """An edited song goes through its file, so that a chain of transfers is the same with and without saving."""
     if isinstance(song, Song):
-        return song
+        return song if song.is_as_read else song.memo.recall("as read", partial(_through_its_file, song))
     if isinstance(song, str | os.PathLike):
         return read_file(Path(song))
     if isinstance(song, bytes | bytearray):
@@ -40,7 +43,11 @@ def load_song(song: SongLike) -> Song:
 
     if isinstance(song, pypianoroll.Multitrack):
         return read_midi(write_midi(_from_multitrack(song)))
-    raise TypeError(f"Expected a path, bytes, a PrettyMIDI or a Multitrack, not {type(song).__name__}.")
+    raise CycleganError(f"The song must be a path, bytes, a PrettyMIDI or a Multitrack, not {type(song).__name__}.")
+
+
+def _through_its_file(song: Song) -> Song:
+    return read_midi(write_midi(song), song.name)
 
 
 def to_pretty_midi(song: Song) -> "pretty_midi.PrettyMIDI":

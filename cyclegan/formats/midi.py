@@ -102,7 +102,8 @@ def _song(file: smf.File, name: str) -> Song:
     notes = notes[np.lexsort((notes["on_order"], notes["start"]))]
     notes["origin"] = np.arange(len(notes))
     parts = _assign_parts(notes, sound)
-    return Song(name, ticks_per_beat, notes, parts, tuple(sound), tuple(ends), file.file_type, tuple(warnings))
+    song = Song(name, ticks_per_beat, notes, parts, tuple(sound), tuple(ends), file.file_type, tuple(warnings))
+    return song.marked_as_read()
 
 
 def _is_malformed(data: bytes) -> bool:

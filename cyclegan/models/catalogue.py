@@ -50,8 +50,10 @@ class Model:
 
 def open_model(path: str | os.PathLike[str], home: Home = "imported") -> Model:
     """`path` is a run folder, an exported zip, a card or the weights beside one."""
+    if not isinstance(path, str | os.PathLike):
+        raise CycleganError(f"The model must be a path, not {type(path).__name__}.")
     path = Path(path)
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 - `Path.exists` raises on a name that is too long
         raise CycleganError(f"{path}: there is no such model.")
     folder: Location
     if path.is_dir():

@@ -64,7 +64,8 @@ def without_silent_pickup(grid: Grid, song: Song) -> Grid:
     beats = int(grid.bar_beats[1])
     steps = grid.first_steps[beats]
     is_partial = steps < STEPS_PER_BEAT if grid.origin == "file" else grid.pickup_beats or grid.nearest_step(0) > 0
-    if not is_partial or grid.nearest_step(song.notes["start"].min()) < steps:
+    downbeat, next_step = grid.step_ticks[steps : steps + 2]
+    if not is_partial or song.notes["start"].min() < downbeat - (next_step - downbeat) / 2:
         return grid
     denominators = np.broadcast_to(grid.denominators, grid.beat_steps.shape)[beats:]
     return Grid(grid.beat_ticks[beats:], grid.beat_steps[beats:], grid.is_downbeat[beats:], grid.origin, denominators)

@@ -1,6 +1,6 @@
 """A song: its notes, and every other event of the file exactly as it came."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -87,12 +87,18 @@ class Song:
     track_ends: tuple[int, ...]
     file_type: int = 1
     warnings: tuple[str, ...] = ()
+    is_as_read: bool = field(default=False, init=False)  # `replace` gives a song that is not.
 
     def __post_init__(self) -> None:
         """Work on a song is remembered, so its notes must never change: it takes a read-only copy."""
         if self.notes.flags.writeable:
             object.__setattr__(self, "notes", self.notes.copy())
             self.notes.flags.writeable = False
+
+    def marked_as_read(self) -> "Song":
+        """For the reader alone: the notes, their origins, the parts and the events are all as a file gives them."""
+        object.__setattr__(self, "is_as_read", True)
+        return self
 
     @cached_property
     def memo(self) -> Memo:

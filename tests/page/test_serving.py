@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from cyclegan import transfer
 from cyclegan.files import bundled
+from cyclegan.options import Options
 from demo.access import is_loopback
 from tests.page.app import App, drop, transferred
 from tests.songs import CASES, CLASSIC, JAZZ, POP, ROOT
@@ -44,6 +45,26 @@ def test_the_api_has_one_documented_endpoint(app):
     assert (report["source"], soundfile.info(before).channels, soundfile.info(after).channels) == ("pop", 2, 2)
     with pytest.raises(AppError, match="truncated.mid: the file is truncated"):
         client.predict(handle_file(CASES / "truncated.mid"), api_name="/transfer")
+
+
+def test_the_api_takes_every_option_after_those_that_it_began_with(app):
+    client = client_of(app)
+    names = [
+        one["parameter_name"]
+        for one in client.view_api(return_format="dict")["named_endpoints"]["/transfer"]["parameters"]
+    ]
+    assert names[:8] == ["song", "to", "source", "variant", "strength", "plain", "band", "audio"]
+    assert set(names) == {"song", "audio", *Options.declared()}
+    later = {
+        "feel": 0.5,
+        "bars": [2, 9],
+        "tracks": {"Bass": "mute"},
+        "melody": 3,
+        "downbeat_shift": 1,
+        "tempo_factor": 2,
+    }
+    midi = client.predict(handle_file(POP), "jazz", "classic", "base", **later, api_name="/transfer")[0]
+    assert Path(midi).read_bytes() == transfer(POP, "jazz", source="classic", variant="base", **later).midi
 
 
 def test_eight_users_each_get_their_own_result(app, tmp_path):
