@@ -2,21 +2,28 @@
 
 from collections.abc import Mapping
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
 from cyclegan.errors import CycleganError
 from cyclegan.files import FileSet, file_kind
 from cyclegan.formats.midi import SUFFIXES, write_midi
 from cyclegan.render import audio, picture
-
-if TYPE_CHECKING:
-    from cyclegan.analysis.genre import Verdict
-    from cyclegan.take import Transfer
+from cyclegan.song.song import Song
 
 Side = Literal["before", "after"]
 
 MIDI_FORMATS = tuple(suffix.removeprefix(".") for suffix in SUFFIXES)
 FORMATS = (*MIDI_FORMATS, *audio.FORMATS, *picture.FORMATS)
+
+
+class Take(Protocol):
+    @property
+    def original(self) -> Song: ...
+
+    @property
+    def song(self) -> Song: ...
+
+    def picture(self, kind: str) -> bytes: ...
 
 
 def format_of(path: PurePath, formats: tuple[str, ...] = FORMATS) -> str:
@@ -26,7 +33,7 @@ def format_of(path: PurePath, formats: tuple[str, ...] = FORMATS) -> str:
     return kind
 
 
-def save_take(take: "Transfer", sides: Mapping[Path, Side], files: FileSet, soundfont: Path | None = None) -> None:
+def save_take(take: Take, sides: Mapping[Path, Side], files: FileSet, soundfont: Path | None = None) -> None:
     """Writes a side of the take to each path: all of them or none. A picture shows both sides; audio shares a gain."""
     kinds = {path: format_of(path) for path in sides}
     songs = {path: take.original if side == "before" else take.song for path, side in sides.items()}
@@ -36,14 +43,6 @@ def save_take(take: "Transfer", sides: Mapping[Path, Side], files: FileSet, soun
             if kind in MIDI_FORMATS:
                 files.write_bytes(path, write_midi(songs[path]))
             elif kind in picture.FORMATS:
-                files.write_bytes(path, _picture(take, kind))
+                files.write_bytes(path, take.picture(kind))
         if heard := {path: songs[path] for path, kind in kinds.items() if kind in audio.FORMATS}:
             audio.save_together(heard, files, soundfont)
-
-
-def _picture(take: "Transfer", kind: str) -> bytes:
-    def heard(opinion: "Verdict") -> str:
-        return "".join(f"   {genre} {share:.0%}" for genre, share in opinion.probabilities.items())
-
-    panels = [(f"Before{heard(take.before)}", take.original), (f"After ({take.title}){heard(take.after)}", take.song)]
-    return picture.draw_songs(panels, take.grid, kind)

@@ -133,6 +133,16 @@ class Transfer:
     def midi(self) -> bytes:
         return write_midi(self.song)
 
+    def picture(self, kind: str) -> bytes:
+        def heard(opinion: Verdict) -> str:
+            return "".join(f"   {genre} {share:.0%}" for genre, share in opinion.probabilities.items())
+
+        panels = [
+            (f"Before{heard(self.before)}", self.original),
+            (f"After ({self.title}){heard(self.after)}", self.song),
+        ]
+        return picture.draw_songs(panels, self.grid, kind)
+
     def save(self, path: PathLike) -> None:
         """MIDI, audio or a picture, by suffix."""
         save_take(self, {Path(path): "after"}, FileSet())

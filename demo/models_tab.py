@@ -10,7 +10,8 @@ from cyclegan.data.cache import forget_music
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.evaluation.tables import direction_header, model_rows
 from cyclegan.files import safe_stem
-from cyclegan.models.catalogue import Model, delete_imported, export_model, import_model, shipped_models
+from cyclegan.models.catalogue import Model, shipped_models
+from cyclegan.models.exchange import delete_imported, export_model, import_model
 from cyclegan.training.run import ACTIVE
 
 from . import jobs

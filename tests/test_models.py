@@ -22,7 +22,8 @@ from cyclegan.gan.guide import read_guide, with_bass
 from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator
 from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import MIDDLE_C, cut_phrases, song_roll
-from cyclegan.models.catalogue import export_model, import_model, shipped_model, shipped_models, user_models
+from cyclegan.models.catalogue import shipped_model, shipped_models, user_models
+from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.song.grid import written_grid

@@ -1,7 +1,7 @@
 """Decides which grid a song is on: the file's, the file's shifted, or one tracked by ear."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,61 +27,82 @@ def find_grid(song: Song, listen: Callable[[Song], Floats]) -> Grid:
     """`listen` gives (2, frames) probabilities of a beat and a downbeat."""
     written = written_grid(song)
     onsets = np.unique(song.notes["start"]).astype(float)
-    if len(onsets) < FEWEST_ONSETS or song.duration_s < SHORTEST_S:
+    too_short = len(onsets) < FEWEST_ONSETS or song.duration_s < SHORTEST_S
+    quantised = not too_short and _quantised_share(onsets, written) > QUANTISED_SHARE
+    written_out = quantised and (_has_odd_bars(written) or _is_compound(written))
+    if too_short or written_out:
         return written
-    quantised = _quantised_share(onsets, written) > QUANTISED_SHARE
-    odd_bars = len(np.unique(np.diff(written.first_steps[written.bar_beats])[:-1])) > 1
-    compound = bool((written.beat_steps == COMPOUND_BEAT_STEPS).any())
-    if quantised and (odd_bars or compound):  # Someone wrote these bars out.
-        return written
-    heard = listen(song)
-
-    def hearing(row: int, ticks: Floats) -> float:
-        ticks = ticks[(ticks >= onsets[0] - song.ticks_per_beat / 8) & (ticks <= onsets[-1])]
-        return (
-            float(np.interp(song.seconds(ticks) * FRAMES_PER_S, np.arange(heard.shape[1]), heard[row]).mean())
-            if len(ticks)
-            else 0.0
-        )
-
+    ear = _Ear(song, onsets, listen(song))
     beats, lengths = written.beat_ticks[:-1], np.diff(written.beat_ticks)
-    by_phase = np.array([hearing(0, beats + phase * lengths) for phase in PHASES])
-    phase = float(PHASES[by_phase.argmax()])
-    tempo_was_set = {int.from_bytes(event.data[2:5]) for event in song.meta_events(TEMPO)} - {DEFAULT_TEMPO_US}
-    # However loosely it is played, a song recorded to a click keeps returning to the file's beats.
-    follows_click = quantised or by_phase.max() > CLICK_CONTRAST * by_phase.mean()
-    if by_phase.max() < CLEARLY_HEARD and not (follows_click and tempo_was_set):
-        tracked = tracked_grid(song, heard)
-        fits = by_phase.max() > hearing(0, tracked.beat_ticks) * (QUANTISED_BEAT_MARGIN if quantised else BEAT_MARGIN)
-        if not fits and _agreement(tracked, written, phase) < LEAST_AGREEMENT:
-            return tracked
+    by_phase = np.array([ear.beats(beats + phase * lengths) for phase in PHASES])
+    return _tracked_if_better(ear, written, by_phase, quantised) or _with_best_bar_lines(ear, written, by_phase)
 
-    phase = _exact_phase(onsets, written, phase)
-    off_beat = abs(phase) > ON_THE_BEAT / 2 and by_phase[0] < PHASE_MARGIN * by_phase.max()
 
-    def bars_heard(grid: Grid) -> float:
+@dataclass(frozen=True)
+class _Ear:
+    """How clearly the network hears beats or bar lines in given places."""
+
+    song: Song
+    onsets: Floats
+    heard: Floats
+
+    def beats(self, ticks: Floats) -> float:
+        return self._mean(self.heard[0], ticks)
+
+    def bars(self, grid: Grid) -> float:
         downbeats = grid.beat_ticks[:-1][grid.is_downbeat]
-        starts_on_one = (np.abs(downbeats - onsets[0]) < ON_THE_BEAT * song.ticks_per_beat).any()
-        return hearing(1, downbeats) * (FIRST_NOTE_BONUS if starts_on_one else 1)
+        starts_on_one = (np.abs(downbeats - self.onsets[0]) < ON_THE_BEAT * self.song.ticks_per_beat).any()
+        return self._mean(self.heard[1], downbeats) * (FIRST_NOTE_BONUS if starts_on_one else 1)
 
+    def _mean(self, chances: Floats, ticks: Floats) -> float:
+        ticks = ticks[(ticks >= self.onsets[0] - self.song.ticks_per_beat / 8) & (ticks <= self.onsets[-1])]
+        frames = self.song.seconds(ticks) * FRAMES_PER_S
+        return float(np.interp(frames, np.arange(len(chances)), chances).mean()) if len(ticks) else 0.0
+
+
+def _tracked_if_better(ear: _Ear, written: Grid, by_phase: Floats, quantised: bool) -> Grid | None:
+    """`by_phase` is how clearly the file's beats are heard, when delayed by each of PHASES."""
+    clearest, phase = by_phase.max(), float(PHASES[by_phase.argmax()])
+    tempo_was_set = {int.from_bytes(event.data[2:5]) for event in ear.song.meta_events(TEMPO)} - {DEFAULT_TEMPO_US}
+    # However loosely it is played, a song recorded to a click keeps returning to the file's beats.
+    follows_click = quantised or clearest > CLICK_CONTRAST * by_phase.mean()
+    if clearest >= CLEARLY_HEARD or (follows_click and tempo_was_set):
+        return None
+    tracked = tracked_grid(ear.song, ear.heard)
+    fits = clearest > ear.beats(tracked.beat_ticks) * (QUANTISED_BEAT_MARGIN if quantised else BEAT_MARGIN)
+    return None if fits or _agreement(tracked, written, phase) >= LEAST_AGREEMENT else tracked
+
+
+def _with_best_bar_lines(ear: _Ear, written: Grid, by_phase: Floats) -> Grid:
+    """The file's tempo is right; its bar lines may not be."""
+    phase = _exact_phase(ear.onsets, written, float(PHASES[by_phase.argmax()]))
+    off_beat = abs(phase) > ON_THE_BEAT / 2 and by_phase[0] < PHASE_MARGIN * by_phase.max()
     per_bar = written.beats_per_bar
-    if not compound and (per_bar == 1 or (off_beat and per_bar in (2, 4))):  # Probably just the sequencer's default.
-        four, three = (
-            max(
-                (steady_grid(song, (phase + beat) * song.ticks_per_beat, count) for beat in range(count)),
-                key=bars_heard,
-            )
-            for count in (4, 3)
-        )
-        return three if bars_heard(four) < WALTZ_MARGIN * bars_heard(three) else four
-    if odd_bars and not off_beat:
-        return written
-    shifts = [adjusted(written, beat + phase * off_beat) for beat in range(min(per_bar, 12))]
-    best = max(range(len(shifts)), key=lambda beat: bars_heard(shifts[beat]))
+    if not _is_compound(written) and (per_bar == 1 or (off_beat and per_bar in (2, 4))):
+        return _in_four_or_three(ear, phase)  # The file's meter is probably just the sequencer's default.
+    beats_to_try = 1 if _has_odd_bars(written) and not off_beat else min(per_bar, 12)
+    shifts = [adjusted(written, beat + phase * off_beat) for beat in range(beats_to_try)]
+    best = max(range(len(shifts)), key=lambda beat: ear.bars(shifts[beat]))
     margin = HALF_BAR_MARGIN if 2 * best == per_bar else BAR_MARGIN
-    if off_beat or bars_heard(written) < margin * bars_heard(shifts[best]):
-        return replace(shifts[best], origin="shifted")
-    return written
+    is_wrong = off_beat or ear.bars(written) < margin * ear.bars(shifts[best])
+    return replace(shifts[best], origin="shifted") if is_wrong else written
+
+
+def _in_four_or_three(ear: _Ear, phase: float) -> Grid:
+    beat_ticks = ear.song.ticks_per_beat
+    four, three = (
+        max((steady_grid(ear.song, (phase + beat) * beat_ticks, count) for beat in range(count)), key=ear.bars)
+        for count in (4, 3)
+    )
+    return three if ear.bars(four) < WALTZ_MARGIN * ear.bars(three) else four
+
+
+def _has_odd_bars(grid: Grid) -> bool:
+    return len(np.unique(np.diff(grid.first_steps[grid.bar_beats])[:-1])) > 1
+
+
+def _is_compound(grid: Grid) -> bool:
+    return bool((grid.beat_steps == COMPOUND_BEAT_STEPS).any())
 
 
 def _in_beats(ticks: Floats, grid: Grid) -> Floats:

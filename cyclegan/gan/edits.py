@@ -1,6 +1,7 @@
 """Applies the difference between two rolls to the notes of the user's song."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,31 +46,22 @@ def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Perm
     successor = _match(old, new)
     is_added = np.ones(len(new.start), bool)
     is_added[successor[successor != UNMATCHED]] = False
-    ticks = played_ticks(song, grid)
+    rewrite = _Rewrite(new, is_added, grid, played_ticks(song, grid), allowed)
 
     start, _, column = note_cells(notes, grid)
     group = np.searchsorted(old.key, old.key_of(start, column))
     survives = successor[group] != UNMATCHED
     changing = editable & survives
     edited = notes.copy()
-    edited[changing] = _follow(
-        notes[changing],
-        protected[changing],
-        old.end[group[changing]],
-        new,
-        successor[group[changing]],
-        is_added,
-        grid,
-        ticks,
-        allowed,
-    )
+    mine = group[changing]
+    edited[changing] = _follow(notes[changing], protected[changing], old.end[mine], successor[mine], rewrite)
 
     edited = np.where(while_pitched(edited, song), edited, notes)  # No move across a change to a sound effect.
 
     fixed = ~editable | protected
     off_limits = (draw_notes(notes[fixed], grid) > 0) & (draw_notes(notes[~fixed], grid) == 0)
-    is_added &= ~off_limits[new.start, new.column] & (new.start >= allowed.first_step) & (new.start < allowed.end_step)
-    added = _new_notes(song, grid, ticks, new, is_added, notes[editable], allowed)
+    may_add = ~off_limits[new.start, new.column] & (new.start >= allowed.first_step) & (new.start < allowed.end_step)
+    added = _new_notes(song, notes[editable], rewrite._replace(is_added=is_added & may_add))
     result = np.concatenate([song.notes[~visible], edited[survives | fixed], added])
     return replace(song, notes=without_collisions(result, song))
 
@@ -102,6 +94,16 @@ class _RollNotes:
         return column * self._lane_length + start
 
 
+class _Rewrite(NamedTuple):
+    """The generator's notes, and how they may be set in the song's time."""
+
+    new: _RollNotes
+    is_added: Mask  # those that succeed no old note
+    grid: Grid
+    ticks: Floats  # at which each step is played
+    allowed: Permissions
+
+
 def _match(old: _RollNotes, new: _RollNotes) -> Ints:
     """For each old note, the new one at its pitch on the same step or, failing that, a step away."""
     successor = np.full(len(old.key), UNMATCHED)
@@ -114,18 +116,9 @@ def _match(old: _RollNotes, new: _RollNotes) -> Ints:
     return successor
 
 
-def _follow(
-    notes: Notes,
-    protected: Mask,
-    old_end: Ints,
-    new: _RollNotes,
-    successor: Ints,
-    is_added: Mask,
-    grid: Grid,
-    ticks: Floats,
-    allowed: Permissions,
-) -> Notes:
+def _follow(notes: Notes, protected: Mask, old_end: Ints, successor: Ints, rewrite: _Rewrite) -> Notes:
     """Moves, lengthens or shortens each note as its successor in the new roll was."""
+    new, is_added, grid, ticks, allowed = rewrite
     start, end, _ = note_cells(notes, grid)
     new_start = new.start[successor].clip(allowed.first_step, allowed.end_step - 1)
     new_start = np.where(ticks[new_start] == ticks[new_start - 1], start, new_start)  # The song has no such step.
@@ -153,13 +146,12 @@ def _crowds_the_tune(start: Ints, new_start: Ints, protected: Mask) -> Mask:
     return np.asarray(protected & (np.isin(new_start, start[protected]) | meets_a_late_one))
 
 
-def _new_notes(
-    song: Song, grid: Grid, ticks: Floats, new: _RollNotes, is_added: Mask, donors: Notes, allowed: Permissions
-) -> Notes:
+def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite) -> Notes:
     """Each takes its part and velocity from the nearest note in pitch and time.
 
     A note too low for its instrument goes up an octave, or else is left out.
     """
+    new, is_added, grid, ticks, allowed = rewrite
     if (accompanying := donors["part"] != allowed.melody_part).any():
         donors = donors[accompanying]
     donor_start, donor_end, donor_column = note_cells(donors, grid)

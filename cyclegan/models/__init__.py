@@ -1,1 +1,1 @@
-"""The networks, their files and the catalogue of models."""
+"""CycleGAN models as files: their cards, finding them and loading them."""

@@ -1,6 +1,5 @@
 """Finds models: those in the box, the user's runs and imported files."""
 
-import io
 import os
 import zipfile
 from collections.abc import Iterable
@@ -10,10 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from cyclegan.errors import CycleganError, explaining
-from cyclegan.files import bundled, safe_stem, unused_path, user_folder, write_bytes
+from cyclegan.errors import CycleganError
+from cyclegan.files import bundled, user_folder
 from cyclegan.models.card import VARIANTS, Card, read_card
-from cyclegan.networks.weights import MOST_WEIGHT_BYTES, Location, read_limited
+from cyclegan.networks.weights import Location
 
 GENRES = ("jazz", "classic", "pop")
 DEFAULT_VARIANT = "full"
@@ -104,34 +103,3 @@ def user_models() -> list[Model]:
             with suppress(CycleganError, OSError):
                 found.append(open_model(path, home))
     return found
-
-
-def export_model(model: Model, path: Path) -> None:
-    """One zip with the generators, the classifier and both cards."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for stem, name in ((model.stem, MODEL_STEM), (model.card.classifier, model.card.classifier)):
-            for suffix in (".json", ".safetensors"):
-                archive.writestr(name + suffix, read_limited(model.folder / (stem + suffix), MOST_WEIGHT_BYTES))
-    write_bytes(path, buffer.getvalue())
-
-
-def import_model(path: Path) -> Model:
-    """Loads every weight first, so that only a working model gets in."""
-    from cyclegan.models.store import load_classifier, load_generator
-
-    model = open_model(path)
-    for source in (0, 1):
-        load_generator(model, source)
-    load_classifier(model)
-    destination = unused_path(user_folder("models"), safe_stem(path.stem), ".zip")
-    export_model(model, destination)
-    return open_model(destination)
-
-
-def delete_imported(model: Model) -> None:
-    if model.home != "imported" or not isinstance(model.folder, zipfile.Path):
-        raise CycleganError("The shipped models cannot be deleted.")
-    model.folder.root.close()
-    with explaining(f"delete {model.name}"):
-        model.path.unlink()

@@ -1,4 +1,4 @@
-"""Networks from safetensors files. Nothing is ever unpickled, and only the paper's generator needs torch."""
+"""A model's networks, from its files. Only the paper's generator needs torch."""
 
 from functools import cache, lru_cache
 

@@ -10,7 +10,8 @@ import pytest
 
 from cyclegan import transfer
 from cyclegan.cli import main
-from cyclegan.models.catalogue import export_model, import_model, open_model
+from cyclegan.models.catalogue import open_model
+from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
 from cyclegan.training.run import Run
 from tests.songs import CASES, notes
