@@ -15,7 +15,7 @@ from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import transfer
 from cyclegan.data.dataset import load_genre
 from cyclegan.data.prepare import prepare
-from cyclegan.training.recipe import Recipe
+from cyclegan.gan.recipe import Recipe
 from cyclegan.training.run import Run, Settings
 from demo import jobs
 

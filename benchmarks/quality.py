@@ -18,8 +18,8 @@ from cyclegan.evaluation.scores import Cycle, Scores, score_cycles
 from cyclegan.evaluation.tables import direction_header, direction_row, text_table
 from cyclegan.files import write_json
 from cyclegan.formats.midi import read_midi
+from cyclegan.gan.architecture import VARIANTS
 from cyclegan.gan.roll import Roll, cut_phrases, is_full_phrase, song_roll
-from cyclegan.models.card import VARIANTS
 from cyclegan.models.catalogue import GENRES, Model, shipped_models
 from cyclegan.models.store import load_classifier
 from cyclegan.song.song import Song

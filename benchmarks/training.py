@@ -13,10 +13,10 @@ import torch
 from cyclegan.data.dataset import load_genre
 from cyclegan.data.prepare import prepare
 from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator
+from cyclegan.gan.recipe import PRESETS
 from cyclegan.training.device import choose_device, describe_device
-from cyclegan.training.recipe import PRESETS
-from cyclegan.training.team import Team
-from cyclegan.training.trainer import Trainer
+from cyclegan.training.gan.trainer import Trainer
+from cyclegan.training.processes import Processes
 
 
 def plain_loop(files: list[list[Path]], device: torch.device) -> Callable[[int], torch.Tensor]:
@@ -71,7 +71,7 @@ def main() -> None:
         ]
         for file, roll in zip(chain(*files), chain(*(phrases.rolls for phrases in genres)), strict=True):
             np.save(file, roll > 0)
-        trainer = Trainer(PRESETS["paper"], genres, device, Team())
+        trainer = Trainer(PRESETS["paper"], genres, device, Processes())
         if device.type == "cuda":
             trainer.compile()
         loops = (plain_loop(files, device), lambda number: trainer.step(number, 0)["discriminators"])

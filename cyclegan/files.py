@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 def bundled(folder: str) -> Path:
-    """`assets` or `checkpoints`: inside the package when installed, beside it in a checkout."""
+    """`assets`, `checkpoints` or `demo`: inside the package when installed, beside it in a checkout."""
     package = Path(__file__).resolve().parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
 from cyclegan.errors import CycleganError
-from cyclegan.models.card import VARIANTS
+from cyclegan.gan.architecture import VARIANTS
 from cyclegan.models.catalogue import DEFAULT_VARIANT
 from cyclegan.option_kinds import BarRange, Choice, Genre, Kind, Number, Switch, Track, TrackActions, plain
 

@@ -4,8 +4,8 @@ import gradio as gr
 
 from .access import Access
 from .api import add_api
-from .desks import Desks
 from .models_tab import ModelsTab
+from .open_pages import OpenPages
 from .train_form import TrainForm
 from .train_monitor import TrainMonitor
 from .transfer_tab import TransferTab
@@ -16,7 +16,7 @@ UPLOADS_SWEPT_EVERY_S, UPLOADS_KEPT_S = 600, 12 * 3600
 USERS_AT_ONCE = 8
 
 
-def build_page(desks: Desks, access: Access) -> gr.Blocks:
+def build_page(open_pages: OpenPages, access: Access) -> gr.Blocks:
     page = gr.Blocks(
         title=TITLE, analytics_enabled=False, fill_width=True, delete_cache=(UPLOADS_SWEPT_EVERY_S, UPLOADS_KEPT_S)
     )
@@ -24,16 +24,16 @@ def build_page(desks: Desks, access: Access) -> gr.Blocks:
         gr.HTML(HEADER)
         with gr.Tabs():
             with gr.Tab("Transfer") as transfer:
-                TransferTab(page, transfer, desks, access)
+                TransferTab(page, transfer, open_pages, access)
             train, models = gr.Tab("Train", visible=access.is_trusted), gr.Tab("Models")
             with train:
-                TrainMonitor(train, [transfer, models], TrainForm(train, access), desks, access)
+                TrainMonitor(train, [transfer, models], TrainForm(train, access), open_pages, access)
             with models:
                 ModelsTab(models, access)
         add_api()
 
         def leave(request: gr.Request) -> None:
-            desks.leave(request.session_hash)
+            open_pages.leave(request.session_hash)
 
         page.unload(leave)
     page.queue(default_concurrency_limit=USERS_AT_ONCE)

@@ -17,7 +17,7 @@ from cyclegan.files import FileSet, bundled
 from cyclegan.render import audio, picture
 from cyclegan.saving import Side, save_take
 
-from .desks import Desk, Desks, Take
+from .open_pages import OpenPage, OpenPages, Take
 from .scratch import output_folder
 from .view import take_view
 
@@ -25,11 +25,11 @@ from .view import take_view
 RAW = {"Content-Encoding": "identity", "Cache-Control": "no-store"}
 
 
-def player_routes(desks: Desks) -> list[BaseRoute]:
+def player_routes(open_pages: OpenPages) -> list[BaseRoute]:
     def route(path: str, respond: Callable[..., Response]) -> Route:
         def endpoint(request: Request) -> Response:
             arguments = dict(request.path_params)
-            if (found := desks.find(arguments.pop("token"))) is None:
+            if (found := open_pages.find(arguments.pop("token"))) is None:
                 return PlainTextResponse("This take is no longer kept; press Transfer again.", 404)
             try:
                 return respond(*found, **arguments)
@@ -46,13 +46,13 @@ def player_routes(desks: Desks) -> list[BaseRoute]:
     ]
 
 
-def _view(desk: Desk, take: Take) -> Response:
+def _view(open_page: OpenPage, take: Take) -> Response:
     return Response(json.dumps(take_view(take), separators=(",", ":")), media_type="application/json", headers=RAW)
 
 
-def _audio(desk: Desk, take: Take, index: int) -> Response:
+def _audio(open_page: OpenPage, take: Take, index: int) -> Response:
     """A float32 gain; then for each side a float32 level, a uint32 frame count and its int16 stereo samples."""
-    renderings, body = desk.renderings(take), b""
+    renderings, body = open_page.renderings(take), b""
     for rendering in renderings:
         if index < rendering.blocks:
             samples, level = rendering.block(index)
@@ -64,13 +64,13 @@ def _audio(desk: Desk, take: Take, index: int) -> Response:
     )
 
 
-def _download(desk: Desk, take: Take, side: Side, kind: str) -> Response:
+def _download(open_page: OpenPage, take: Take, side: Side, kind: str) -> Response:
     kinds = {"before": ("mid", *audio.FORMATS), "after": ("mid", *audio.FORMATS, *picture.FORMATS)}
     if take.result is None or kind not in kinds.get(side, ()):
         return PlainTextResponse("There is no such download.", 404)
     path: Path = output_folder() / f"{take.result.stem}{'_before' * (side == 'before')}.{kind}"
     if kind in audio.FORMATS:  # The player has rendered it already.
-        renderings = desk.renderings(take)
+        renderings = open_page.renderings(take)
         with FileSet() as files:
             renderings[side == "after"].save(path, audio.final_gain(renderings), files)
     else:

@@ -15,7 +15,7 @@ from cyclegan.files import bundled
 from cyclegan.models.catalogue import GENRES
 
 from .access import Access, is_loopback
-from .desks import Desks
+from .open_pages import OpenPages
 from .scratch import scratch_space
 
 MOST_UPLOAD = {True: "1gb", False: "200mb"}  # by whether users are trusted with zips of songs
@@ -38,8 +38,8 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
         from .routes import player_routes
 
         FileResponse.chunk_size = DOWNLOAD_CHUNK_BYTES
-        desks, access = Desks(), Access(is_loopback(host) or login is not None)
-        page = build_page(desks, access)
+        open_pages, access = OpenPages(), Access(is_loopback(host) or login is not None)
+        page = build_page(open_pages, access)
         theme = gr.themes.Default(
             primary_hue="indigo",
             neutral_hue="slate",
@@ -65,7 +65,10 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
                 ssr_mode=False,
                 mcp_server=False,
                 max_file_size=MOST_UPLOAD[access.is_trusted],
-                app_kwargs={"routes": player_routes(desks), "middleware": guards(host if is_loopback(host) else None)},
+                app_kwargs={
+                    "routes": player_routes(open_pages),
+                    "middleware": guards(host if is_loopback(host) else None),
+                },
             )
         starting.close()
         print(f"The app is at {url} (Ctrl-C stops it; training goes on).", flush=True)

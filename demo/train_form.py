@@ -15,9 +15,9 @@ from cyclegan.data.corpus import NOTICE, corpus_host, fetch_corpus
 from cyclegan.data.dataset import Genre, fit_for_training, load_genre
 from cyclegan.errors import CycleganError
 from cyclegan.files import safe_stem, unused_path, user_folder
-from cyclegan.models.card import VARIANTS
+from cyclegan.gan.architecture import VARIANTS
+from cyclegan.gan.recipe import PRESETS, make_recipe
 from cyclegan.models.catalogue import GENRES
-from cyclegan.training.recipe import PRESETS, make_recipe
 from cyclegan.training.run import Run, Settings
 
 from . import jobs

@@ -15,7 +15,7 @@ from cyclegan.training.run import ACTIVE, Run, Status
 
 from . import jobs
 from .access import Access
-from .desks import Desk, Desks, Take
+from .open_pages import OpenPage, OpenPages, Take
 from .train_form import TrainForm, Values
 from .widgets import element, on, paragraph, player_value
 
@@ -36,8 +36,10 @@ STATE_LINES = {
 
 
 class TrainMonitor:
-    def __init__(self, tab: gr.Tab, other_tabs: list[gr.Tab], form: TrainForm, desks: Desks, access: Access) -> None:
-        self._form, self._desks, self._access = form, desks, access
+    def __init__(
+        self, tab: gr.Tab, other_tabs: list[gr.Tab], form: TrainForm, open_pages: OpenPages, access: Access
+    ) -> None:
+        self._form, self._open_pages, self._access = form, open_pages, access
         with gr.Column(visible=False, elem_id="monitor") as self.panel:
             with gr.Row(equal_height=True):
                 self.run = gr.Dropdown([], label="Run", allow_custom_value=True, scale=4, elem_id="run")
@@ -131,10 +133,10 @@ class TrainMonitor:
         if now["metrics"] != shown.get("metrics"):
             updates |= {plot: _curve(metrics, *CURVES[title]) for title, plot in self.curves.items()}
         if now["sample"] != shown.get("sample"):
-            desk = self._desks.of(request.session_hash, "train")
+            open_page = self._open_pages.of(request.session_hash, "train")
             updates[self.player] = {"message": "A sample appears once a validation has notes to play."}
             with suppress(CycleganError):  # A young generator may write silence.
-                updates |= {self.player: _samples(run, validated[-1], desk)} if validated else {}
+                updates |= {self.player: _samples(run, validated[-1], open_page)} if validated else {}
         return updates | {
             self.status: _status_html(status),
             self.stop: gr.Button(interactive=status.state in ACTIVE),
@@ -164,7 +166,7 @@ def _curve(metrics: list[dict[str, Any]], section: str, labels: dict[str, str]) 
     return pd.DataFrame(points, columns=["step", "value", "curve"])
 
 
-def _samples(run: Run, step: int, desk: Desk) -> dict[str, Any]:
+def _samples(run: Run, step: int, open_page: OpenPage) -> dict[str, Any]:
     """The run's latest samples, one per direction, as takes."""
     model, takes = open_model(run.folder), []
     for target, side in enumerate("ba"):
@@ -172,5 +174,5 @@ def _samples(run: Run, step: int, desk: Desk) -> dict[str, Any]:
         before = replace(before, name=f"Sample at step {step}")
         result = sample_take(before, after, model, model.card.genres[target])
         takes.append(Take(result.analysis, result, label=f"{result.source} → {result.target}"))
-    desk.takes = takes
-    return player_value(desk)
+    open_page.takes = takes
+    return player_value(open_page)

@@ -8,7 +8,7 @@ import gradio as gr
 
 from cyclegan import CycleganError, Transfer, analyse, round_trip, transfer
 from cyclegan.files import bundled, write_bytes
-from cyclegan.models.card import VARIANTS
+from cyclegan.gan.architecture import VARIANTS
 from cyclegan.models.catalogue import GENRES
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import installed_soundfonts, open_synth
@@ -16,7 +16,7 @@ from cyclegan.render.synth import installed_soundfonts, open_synth
 from .access import Access, model_label
 from .batch import announcement, is_several, transfer_all
 from .controls import DETECT, control, option_value
-from .desks import Desk, Desks, Take
+from .open_pages import OpenPage, OpenPages, Take
 from .scratch import example_folder
 from .widgets import element, on, player_value, table
 
@@ -43,8 +43,8 @@ def _genre_choices(genres: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 class TransferTab:
-    def __init__(self, page: gr.Blocks, tab: gr.Tab, desks: Desks, access: Access) -> None:
-        self._desks, self._access = desks, access
+    def __init__(self, page: gr.Blocks, tab: gr.Tab, open_pages: OpenPages, access: Access) -> None:
+        self._open_pages, self._access = open_pages, access
         self._soundfonts = {path.stem: path for path in installed_soundfonts()}
         with gr.Row(equal_height=False, elem_id="workbench"):
             with gr.Column(scale=0, min_width=330, elem_id="controls"):
@@ -162,11 +162,11 @@ class TransferTab:
         if not (files := self._files(values)) or is_several(files):
             return reset | {self.player: announcement(files) if files else None}
         try:
-            desk = self._desks.of(request.session_hash)
+            open_page = self._open_pages.of(request.session_hash)
             player = self._show_grid(values | reset, request)
         except CycleganError as error:
             return reset | {self.player: {"error": str(error)}}
-        tracks = desk.takes[-1].analysis.tracks
+        tracks = open_page.takes[-1].analysis.tracks
         melody = next((track["number"] for track in tracks if track["melody"]), "top")
         listing: dict[str, Any] = {
             "tracks": tracks,
@@ -180,43 +180,43 @@ class TransferTab:
     def _show_grid(self, values: Values, request: gr.Request) -> Any:
         if not (files := self._files(values)) or is_several(files):
             return gr.skip()
-        desk = self._desks.of(request.session_hash)
-        song = desk.song(files[0])
-        desk.add(Take(analyse(song, **self._grid_options(values)), None, self._soundfont(values), "Original"))
-        return player_value(desk)
+        open_page = self._open_pages.of(request.session_hash)
+        song = open_page.song(files[0])
+        open_page.add(Take(analyse(song, **self._grid_options(values)), None, self._soundfont(values), "Original"))
+        return player_value(open_page)
 
     def _transfer(self, values: Values, request: gr.Request) -> Values:
-        desk, files = self._desks.of(request.session_hash), self._files(values)
+        open_page, files = self._open_pages.of(request.session_hash), self._files(values)
         if not is_several(files):
-            self._add(desk, self._run(desk, values), values)
-            return {self.player: player_value(desk, focus=True), self.comparisons: gr.Row(visible=True)}
+            self._add(open_page, self._run(open_page, values), values)
+            return {self.player: player_value(open_page, focus=True), self.comparisons: gr.Row(visible=True)}
         archive, rows, first = transfer_all(files, partial(transfer, **self._options(values)))
         if first:
-            self._add(desk, first, values)
+            self._add(open_page, first, values)
         return {
-            self.player: player_value(desk) if first else {"error": "None of the files could be transferred."},
+            self.player: player_value(open_page) if first else {"error": "None of the files could be transferred."},
             self.zip: gr.File(str(archive), visible=True),
             self.report: gr.HTML(table(["File", "Result"], rows), visible=True),
         }
 
     def _compare(self, values: Values, request: gr.Request) -> dict[str, Any]:
-        desk = self._desks.of(request.session_hash)
+        open_page = self._open_pages.of(request.session_hash)
         for variant in VARIANTS:
-            self._add(desk, self._run(desk, values | {self.variant: variant}), values)
-        return player_value(desk, focus=True)
+            self._add(open_page, self._run(open_page, values | {self.variant: variant}), values)
+        return player_value(open_page, focus=True)
 
     def _round_trip(self, values: Values, request: gr.Request) -> dict[str, Any]:
-        desk = self._desks.of(request.session_hash)
-        self._add(desk, round_trip(self._run(desk, values)), values)
-        return player_value(desk, focus=True)
+        open_page = self._open_pages.of(request.session_hash)
+        self._add(open_page, round_trip(self._run(open_page, values)), values)
+        return player_value(open_page, focus=True)
 
-    def _run(self, desk: Desk, values: Values) -> Transfer:
+    def _run(self, open_page: OpenPage, values: Values) -> Transfer:
         if not values[self.files]:
             raise CycleganError("Drop in a MIDI file first, or pick an example.")
-        return transfer(desk.song(Path(values[self.files][0])), **self._options(values))
+        return transfer(open_page.song(Path(values[self.files][0])), **self._options(values))
 
-    def _add(self, desk: Desk, result: Transfer, values: Values) -> None:
-        desk.add(Take(result.analysis, result, self._soundfont(values), result.title))
+    def _add(self, open_page: OpenPage, result: Transfer, values: Values) -> None:
+        open_page.add(Take(result.analysis, result, self._soundfont(values), result.title))
 
     def _grid_options(self, values: Values) -> dict[str, Any]:
         return {"downbeat_shift": values[self.shift] or 0, "tempo_factor": values[self.tempo]}

@@ -12,7 +12,7 @@ from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
 from cyclegan.song.song import Floats, Ints, Song
 
-from .desks import Take
+from .open_pages import Take
 
 
 def take_view(take: Take) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import gradio as gr
 
 from cyclegan.errors import CycleganError, explaining
 
-from .desks import Desk
+from .open_pages import OpenPage
 
 ELEMENT_SCRIPT = """
 const node = element.querySelector('TAG');
@@ -28,8 +28,8 @@ def element(tag: str, elem_id: str) -> gr.HTML:
     )
 
 
-def player_value(desk: Desk, focus: bool = False) -> dict[str, Any]:
-    return {"takes": [{"token": take.token, "label": take.label} for take in desk.takes], "focus": focus}
+def player_value(open_page: OpenPage, focus: bool = False) -> dict[str, Any]:
+    return {"takes": [{"token": take.token, "label": take.label} for take in open_page.takes], "focus": focus}
 
 
 def on(trigger: Any, handler: Callable[..., Any], inputs: Any = None, outputs: Any = None, **options: Any) -> Any:

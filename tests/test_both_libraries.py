@@ -11,17 +11,18 @@ from cyclegan.analysis.accents import ACCENTS
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.formats.midi import read_file
-from cyclegan.gan.paper import InstanceNorm
+from cyclegan.gan.paper import InstanceNorm, TrainableClassifier
 from cyclegan.gan.places import step_places
+from cyclegan.gan.presets import GeneratorPair
 from cyclegan.gan.roll import song_roll
-from cyclegan.gan.studio import FoldedGenerator
+from cyclegan.gan.studio.generator import StudioGenerator
 from cyclegan.gan.trainable import with_weights
 from cyclegan.models.catalogue import shipped_model
 from cyclegan.models.store import load_generator
 from cyclegan.networks.arrays import pad
 from cyclegan.networks.layers import Weights
 from cyclegan.networks.weights import reading_weights
-from cyclegan.training.networks import GeneratorPair, TrainableBeatNetwork, TrainableClassifier
+from cyclegan.training.analysis.beats import TrainableBeatNetwork
 from tests.songs import POP
 
 
@@ -44,7 +45,7 @@ def test_the_generator_writes_one_roll(strength, protect):
     roll, places = song_roll(song, Analysis(song).grid)[None], step_places(Analysis(song).grid)[None]
     with reading_weights(model.weights_file) as arrays:
         module = with_weights(GeneratorPair(model.card.architecture), arrays).b_to_a
-    module.rewrite = FoldedGenerator(module, module.sizes).rewrite  # in full precision
+    module.rewrite = StudioGenerator(module, module.sizes).rewrite  # in full precision
     used, trained = (one.transfer(roll, places, strength, protect) for one in (load_generator(model, 1), module))
     assert (used != trained).sum() <= 2 < (used != roll).sum()  # Rounding may flip a cell.
 

@@ -18,17 +18,17 @@ from cyclegan.files import bundled
 from cyclegan.formats.midi import read_file, read_midi
 from cyclegan.gan import studio
 from cyclegan.gan.generator import to_cells, to_channels
-from cyclegan.gan.guide import read_guide, with_bass
-from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator
+from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator, TrainableClassifier
 from cyclegan.gan.places import step_places
+from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import MIDDLE_C, cut_phrases, song_roll
+from cyclegan.gan.studio.guide import read_guide, with_bass
+from cyclegan.gan.studio.modules import TrainableGenerator
 from cyclegan.models.catalogue import shipped_model, shipped_models, user_models
 from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.song.grid import written_grid
-from cyclegan.training.networks import TrainableClassifier, TrainableGenerator
-from cyclegan.training.recipe import Recipe
 from tests.songs import POP, made_up_song
 
 SIZES = shipped_model("jazz", "pop", "base").card.as_json()["architecture"]
@@ -62,7 +62,7 @@ def test_paper_generator_has_its_published_size():
     assert sum(weights.numel() for weights in PaperGenerator().parameters()) == pytest.approx(12.6e6, rel=0.01)
 
 
-def test_folded_generator_starts_near_the_identity():
+def test_studio_generator_starts_near_the_identity():
     torch.manual_seed(0)
     roll, places = roll_of(read_file(POP))
     untrained = [TrainableGenerator(Recipe().generator) for _ in range(6)]

@@ -14,7 +14,7 @@ import cyclegan
 from cyclegan import CycleganError, transfer
 from cyclegan.evaluation.metrics import note_agreement
 from cyclegan.formats.midi import read_file
-from cyclegan.gan.studio import FoldedGenerator
+from cyclegan.gan.studio.generator import StudioGenerator
 from cyclegan.models.catalogue import GENRES
 from tests.songs import (
     CASES,
@@ -272,8 +272,8 @@ def test_counts_add_up():
 
 
 def test_changing_a_later_control_does_not_run_the_model_again(monkeypatch):
-    song, calls, rewrite = read_file(POP), [], FoldedGenerator.rewrite
-    monkeypatch.setattr(FoldedGenerator, "rewrite", lambda *arguments: calls.append(1) or rewrite(*arguments))
+    song, calls, rewrite = read_file(POP), [], StudioGenerator.rewrite
+    monkeypatch.setattr(StudioGenerator, "rewrite", lambda *arguments: calls.append(1) or rewrite(*arguments))
     for change in ({}, {"feel": 0.5}, {"band": "piano"}, {"bars": (2, 5)}, {"tracks": {2: "keep"}}):
         transfer(song, "jazz", **change)
     assert len(calls) == 1

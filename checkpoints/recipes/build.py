@@ -15,10 +15,10 @@ from cyclegan.cli import main as command
 from cyclegan.data.corpus import TERMS, corpus_songs
 from cyclegan.files import user_folder, write_json
 from cyclegan.formats.midi import read_file
-from cyclegan.models.card import VARIANTS
+from cyclegan.gan.architecture import VARIANTS
 from cyclegan.models.catalogue import GENRES, open_model
 from cyclegan.networks.modules import save_network
-from cyclegan.training.beats import train_beat_network
+from cyclegan.training.analysis.beats import train_beat_network
 
 RECIPES = Path(__file__).parent
 BOX = RECIPES.parent

@@ -2,10 +2,13 @@
 
 import argparse
 import os
+import sys
 from importlib import import_module
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 
 from cyclegan.errors import CycleganError
+from cyclegan.files import bundled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +24,13 @@ def run(arguments: argparse.Namespace) -> int:
     user, _, password = (arguments.login or "").partition(":")
     if arguments.login is not None and not (user and password):
         raise CycleganError("Give the login as USER:PASSWORD.")
-    # The wheel carries the page inside the package, so that it claims no second top-level name.
-    server = import_module("cyclegan.demo.server" if find_spec("cyclegan.demo") else "demo.server")
+    _find_page()
+    server = import_module("demo.server")
     server.serve(arguments.host, arguments.port, (user, password) if user else None, not arguments.no_browser)
     return 0
+
+
+def _find_page() -> None:
+    """The wheel keeps `demo` inside the package, to claim no second top-level name. It is imported as `demo` anyway."""
+    if spec := PathFinder.find_spec("demo", [str(bundled("demo").parent)]):
+        sys.modules.setdefault("demo", module_from_spec(spec))

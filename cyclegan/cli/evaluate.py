@@ -105,9 +105,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _cycles(model: Model, held_out: list[Phrases], strength: float, device: str) -> list[Cycle]:
+    from cyclegan.gan.presets import GeneratorPair
     from cyclegan.gan.trainable import with_weights
     from cyclegan.training.device import choose_device
-    from cyclegan.training.networks import GeneratorPair
 
     with reading_weights(model.weights_file) as arrays:
         pair = with_weights(GeneratorPair(model.card.architecture), arrays)

@@ -9,7 +9,7 @@ from cyclegan.data.dataset import Genre, load_genre
 from cyclegan.data.prepare import prepare
 from cyclegan.errors import CycleganError
 from cyclegan.files import file_kind
-from cyclegan.training.recipe import PRESETS
+from cyclegan.gan.recipe import PRESETS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -12,8 +12,8 @@ from cyclegan.evaluation.tables import paper_table, text_table
 from cyclegan.files import json_bytes
 from cyclegan.models.catalogue import open_model
 from cyclegan.needs_torch import require_torch
+from cyclegan.training.processes import Processes
 from cyclegan.training.run import Run
-from cyclegan.training.team import Team
 
 PAPER_SIGMAS = (0, 0.01, 0.1, 1, 3, 5)
 LOSSES = {"L_c": "cycle", "L_G": "generators", "L_D": "discriminators"}
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         if (one.settings.genres, one.settings.recipe) != (wanted.genres, wanted.recipe):
             raise CycleganError(f"{folder} was started with other settings; repeat them, or choose another --out.")
         print(f"sigma_D = {sigma:g}")
-        if train_run(one, Team(), device=arguments.device, compiled=arguments.compile) != "finished":
+        if train_run(one, Processes(), device=arguments.device, compiled=arguments.compile) != "finished":
             print("Stopped. Run the same command to go on.")
             return 0
         runs[f"{sigma:g}"] = one

@@ -9,11 +9,11 @@ from cyclegan.cli.prepare import prepared
 from cyclegan.cli.progress import ProgressBar
 from cyclegan.data.dataset import Genre, fit_for_training
 from cyclegan.errors import CycleganError
-from cyclegan.models.card import VARIANTS
+from cyclegan.gan.architecture import VARIANTS
+from cyclegan.gan.recipe import PRESETS, Recipe, make_recipe, read_recipe_file
 from cyclegan.needs_torch import require_torch
-from cyclegan.training.recipe import PRESETS, Recipe, make_recipe, read_recipe_file
+from cyclegan.training.processes import Processes, joined_processes
 from cyclegan.training.run import Run, Settings, check_unused
-from cyclegan.training.team import Team, joined_team
 
 RECIPE_FLAGS = (
     "preset",
@@ -76,17 +76,17 @@ def run(arguments: argparse.Namespace) -> int:
     elif not arguments.out:
         raise CycleganError("Give two genres and --out RUN, or --resume RUN.")
     require_torch("Training")
-    with joined_team() as team:
-        if not arguments.resume and team.leads:
+    with joined_processes() as processes:
+        if not arguments.resume and processes.is_main:
             check_unused(arguments.out)
             settings, genres = gather(arguments, read_recipe(arguments))
             Run.create(arguments.out, settings, genres, Run(arguments.init) if arguments.init else None)
-        folder = team.leaders(arguments.resume or arguments.out)
-        state = train_run(Run(folder), team, arguments.queue, arguments.device, arguments.compile)
-    if team.leads and state == "finished":
+        folder = processes.from_main(arguments.resume or arguments.out)
+        state = train_run(Run(folder), processes, arguments.queue, arguments.device, arguments.compile)
+    if processes.is_main and state == "finished":
         use = ["transfer", "SONG", f"--model={folder}", f"--to={Run(folder).settings.genres[1]}", "-o", "OUT"]
         print(f"Finished. Use it with: {shlex.join(use)}")
-    elif team.leads:
+    elif processes.is_main:
         print(f"Stopped. Go on with: {shlex.join(['train', f'--resume={folder}'])}")
     return 0
 
@@ -120,19 +120,23 @@ def gather(arguments: argparse.Namespace, recipe: Recipe) -> tuple[Settings, Seq
     return settings, genres
 
 
-def train_run(run: Run, team: Team, queue: bool = False, device: str = "auto", compiled: bool | None = None) -> str:
+def train_run(
+    run: Run, processes: Processes, queue: bool = False, device: str = "auto", compiled: bool | None = None
+) -> str:
     """Returns the state that the run ends in."""
     settings = run.settings  # Refuses a folder that is no run, before anything is written in it.
     device = settings.device if device == "auto" else device
-    if not team.leads:
+    if not processes.is_main:
         from cyclegan.training.loop import train
 
-        train(run, device, team, compiled)
+        train(run, device, processes, compiled)
         return ""
     with run.owned(), ProgressBar() as bar:
-        if team.size > 1 or (run.recorded_status().state != "finished" and (not queue or run.wait_for_turn())):
+        if processes.size > 1 or (run.recorded_status().state != "finished" and (not queue or run.wait_for_turn())):
             run.update_status(state="starting", message="")
             from cyclegan.training.loop import train
 
-            train(run, device, team, compiled, lambda status: bar.show(status.progress, status.describe()), bar.say)
+            train(
+                run, device, processes, compiled, lambda status: bar.show(status.progress, status.describe()), bar.say
+            )
     return run.recorded_status().state

@@ -1,1 +1,1 @@
-"""The paper's system: rolls, networks, losses, and the edits that they make to a song."""
+"""The CycleGAN. `paper` is the paper's networks and losses, `objectives` its Equations 1 and 2, `studio` ours."""

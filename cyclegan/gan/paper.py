@@ -1,12 +1,20 @@
-"""The paper's generator and discriminator (Tables I and II). Both see only what sounds, as (batch, 1, 64, 84)."""
+"""The paper's generator and discriminator (Tables I and II), its classifier (Table III) and its losses.
+
+The first two see only what sounds, as (batch, 1, 64, 84). `objectives.py` adds the losses up.
+"""
+
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from cyclegan.gan import classifier
 from cyclegan.gan.generator import later
+from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
-from cyclegan.gan.trainable import TorchGenerator, in_pieces
+from cyclegan.gan.trainable import Batch, Terms, TorchGenerator, in_pieces
+from cyclegan.networks.layers import Weights
 
 RESIDUAL_BLOCKS = 10
 
@@ -87,3 +95,54 @@ class PaperDiscriminator(nn.Module):
     def forward(self, sounding: Tensor) -> Tensor:
         scores: Tensor = self.layers(sounding)
         return scores.float()
+
+
+class TrainableClassifier(nn.Module):
+    """Table III. `classifier.py` has its sizes and runs it, since every transfer needs it without torch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        channels = 1
+        for index, (width, kernel) in enumerate(classifier.LAYERS):
+            convolution = nn.Conv2d(channels, width, kernel, kernel, bias=False)
+            norm = nn.InstanceNorm2d(width, affine=True) if index else nn.Identity()
+            layers.append(nn.Sequential(convolution, norm, nn.LeakyReLU(classifier.LEAK)))
+            channels = width
+        self.layers = nn.Sequential(*layers, nn.Conv2d(channels, 2, (1, PITCHES // 12), (1, PITCHES // 12), bias=False))
+
+    def forward(self, cells: Tensor) -> Any:
+        return classifier.Classifier(self).logits(cells)
+
+    def as_it_stands(self) -> classifier.Classifier:
+        return classifier.Classifier(Weights({name: held.cpu().numpy() for name, held in self.state_dict().items()}))
+
+
+def least_squares(scores: Tensor, target: float) -> Tensor:
+    return (scores - target).square().mean()
+
+
+def generator_loss(on_fake: Tensor) -> Tensor:
+    """L_G: a discriminator should take the fakes for real."""
+    return least_squares(on_fake, 1)
+
+
+def discriminator_loss(on_real: Tensor, on_fake: Tensor) -> Tensor:
+    """L_D, for the plain discriminators and the extra ones alike."""
+    return (least_squares(on_real, 1) + least_squares(on_fake, 0)) / 2
+
+
+def cycle_loss(real: Tensor, there_and_back: Tensor) -> Tensor:
+    """L_c."""
+    return (there_and_back - real).abs().mean()
+
+
+def copying_loss(source: Tensor, probabilities: Tensor) -> Tensor:
+    """Cross-entropy. From random weights, an L1 loss drives whole rows of pitches so silent that they never return."""
+    return -(1 + 1e-6 - (probabilities - source).abs()).log().mean()
+
+
+def paper_transfer(there: TorchGenerator, back: TorchGenerator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
+    """One way round the cycle: the fakes, and the losses that need no discriminator."""
+    fake = there(real.roll)
+    return fake, {"cycle": cycle_loss(real.roll, back(fake)), "copy": copying_loss(real.roll, fake)}

@@ -1,10 +1,10 @@
-"""What it takes for a generator to be a torch module."""
+"""What both presets' torch modules share."""
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,7 @@ from cyclegan.gan.generator import Generator
 from cyclegan.networks.arrays import Array
 
 Network = TypeVar("Network", bound=nn.Module)
+Terms = dict[str, Tensor]  # of a loss, by name
 
 ROLLS_PER_PIECE = 4
 _one_job_at_a_time = threading.Lock()  # torch's number of threads is the whole process's, and has to be put back.
@@ -32,6 +33,11 @@ def in_pieces(work: Callable[..., Tensor], batches: Sequence[Tensor], size: int)
                 return torch.cat(list(pool.map(work, *pieces)))
         finally:
             torch.set_num_threads(threads)
+
+
+class Batch(NamedTuple):
+    roll: Tensor  # (batch, channels, steps, 84)
+    places: Tensor  # (batch, steps)
 
 
 class TorchGenerator(nn.Module, Generator):

@@ -5,10 +5,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cyclegan.errors import CycleganError
-from cyclegan.gan.architecture import Architecture
+from cyclegan.gan.architecture import VARIANTS, Architecture
 from cyclegan.networks.weights import FORMAT, Location, read_limited
 
-VARIANTS = ("base", "partial", "full")
 MOST_CARD_BYTES = 1_000_000
 LONGEST_NAME = 60
 

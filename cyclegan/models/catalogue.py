@@ -11,7 +11,8 @@ from typing import Literal
 
 from cyclegan.errors import CycleganError
 from cyclegan.files import bundled, user_folder
-from cyclegan.models.card import VARIANTS, Card, read_card
+from cyclegan.gan.architecture import VARIANTS
+from cyclegan.models.card import Card, read_card
 from cyclegan.networks.weights import Location
 
 GENRES = ("jazz", "classic", "pop")

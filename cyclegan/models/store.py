@@ -5,11 +5,11 @@ from functools import cache, lru_cache
 import numpy as np
 
 from cyclegan.files import bundled
-from cyclegan.gan.architecture import Architecture
+from cyclegan.gan.architecture import STUDIO, Architecture
 from cyclegan.gan.classifier import Classifier
 from cyclegan.gan.generator import Generator
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
-from cyclegan.gan.studio import FoldedGenerator
+from cyclegan.gan.studio.generator import StudioGenerator
 from cyclegan.models.catalogue import Model
 from cyclegan.needs_torch import require_torch
 from cyclegan.networks.cores import across_cores
@@ -26,8 +26,8 @@ def load_generator(model: Model, source: int) -> Generator:
     with reading_weights(model.weights_file) as arrays:
         prefix, sizes = f"{DIRECTIONS[source]}.", model.card.architecture
         own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-        if sizes.network == "folded":
-            return _folded_generator(Weights(own), sizes)
+        if sizes.network == STUDIO:
+            return _studio_generator(Weights(own), sizes)
         require_torch("A model of the paper preset")
         from cyclegan.gan.paper import PaperGenerator
         from cyclegan.gan.trainable import with_weights
@@ -41,12 +41,12 @@ def load_classifier(model: Model) -> Classifier:
     return _user_classifier(model)
 
 
-def _folded_generator(weights: Layer, sizes: Architecture) -> FoldedGenerator:
+def _studio_generator(weights: Layer, sizes: Architecture) -> StudioGenerator:
     blocks = getattr(weights.trunk, "blocks", ())
     shapes = [blocks[index].narrow.weight.shape for index in range(len(blocks))]
     if shapes != [(sizes.pitch_width, sizes.width)] * len(sizes.dilations):
         raise ValueError("the sizes are not the card's")
-    generator = FoldedGenerator(weights, sizes)
+    generator = StudioGenerator(weights, sizes)
     # One silent bar tries every other shape.
     generator.transfer(np.zeros((1, STEPS_PER_BAR, PITCHES), np.uint8), np.arange(STEPS_PER_BAR)[None], strength=0.1)
     return generator

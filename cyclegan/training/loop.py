@@ -16,14 +16,14 @@ from torch import Tensor
 
 from cyclegan.errors import CycleganError
 from cyclegan.evaluation.scores import mean_of, merit
+from cyclegan.gan.trainable import Terms
 from cyclegan.training.checkpoint import load_checkpoint, save_checkpoint
 from cyclegan.training.device import choose_device, describe_device, is_out_of_memory, peak_memory_gb
+from cyclegan.training.gan.trainer import Trainer
+from cyclegan.training.gan.validation import Validation
+from cyclegan.training.processes import Processes
 from cyclegan.training.run import Run, Status
-from cyclegan.training.systems import Terms
-from cyclegan.training.team import Team
 from cyclegan.training.threads import Threads, run_threads
-from cyclegan.training.trainer import Trainer
-from cyclegan.training.validation import Validation
 
 REPORT_EVERY_S, CHECKPOINT_EVERY_S = 2.0, 30.0
 VALIDATE_AT = (0.03, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)
@@ -55,7 +55,7 @@ class _CompiledStepFailed(Exception):
 def train(
     run: Run,
     device_name: str,
-    team: Team,
+    processes: Processes,
     compiled: bool | None = None,
     on_status: Callable[[Status], None] = lambda status: None,
     say: Callable[[str], None] = lambda line: None,
@@ -67,7 +67,7 @@ def train(
     device = choose_device(device_name, say)
     try:
         with _stop_signals() as interrupted, run_threads(device, bool(run.settings.recipe.minutes)) as threads:
-            loop = partial(_Loop, run, device, team, threads, on_status)
+            loop = partial(_Loop, run, device, processes, threads, on_status)
             try:
                 return loop(device.type == "cuda" if compiled is None else compiled).go(interrupted)
             except _CompiledStepFailed as cause:
@@ -112,15 +112,15 @@ class _Loop:
         self,
         run: Run,
         device: torch.device,
-        team: Team,
+        processes: Processes,
         threads: Threads,
         on_status: Callable[[Status], None],
         compiled: bool,
     ) -> None:
-        self.run, self.team, self.on_status, self.recipe = run, team, on_status, run.settings.recipe
+        self.run, self.processes, self.on_status, self.recipe = run, processes, on_status, run.settings.recipe
         self.device, self.threads = device, threads
         genres = run.genres()
-        self.trainer = Trainer(self.recipe, [genre.splits["train"] for genre in genres], self.device, team)
+        self.trainer = Trainer(self.recipe, [genre.splits["train"] for genre in genres], self.device, processes)
         self.validation = Validation(run, genres, self.trainer)
         recipe = self.recipe
         self.steps = recipe.steps or (0 if recipe.minutes else recipe.epochs * self.trainer.steps_per_epoch)
@@ -131,11 +131,11 @@ class _Loop:
         self.summed_steps = 0
         self.must_compile = compiled
 
-        if team.leaders(run.checkpoint.exists()):
+        if processes.from_main(run.checkpoint.exists()):
             self.progress = Progress(**load_checkpoint(run.checkpoint, self.trainer.networks, self.trainer.optimisers))
         elif run.settings.continues:
             load_checkpoint(run.starting_weights, self.trainer.networks, {}, strict=False)
-        if team.leads and not run.checkpoint.exists():
+        if processes.is_main and not run.checkpoint.exists():
             self.validation.keep_classifier(measured=bool(run.settings.continues))
             self.validation.keep_generators({}, self._training_facts())
             self._checkpoint()
@@ -144,7 +144,7 @@ class _Loop:
     def go(self, interrupted: threading.Event) -> None:
         self._publish(state="training", device=describe_device(self.device), message="")
         while True:
-            stop, fraction = self.team.leaders(
+            stop, fraction = self.processes.from_main(
                 (interrupted.is_set() or self.run.stop_request.exists(), self._fraction())
             )
             if stop or fraction >= 1:
@@ -152,14 +152,14 @@ class _Loop:
             self._step(fraction)
             if time.monotonic() - self.reported_at > REPORT_EVERY_S:
                 self._report()
-            if not self.team.leads:
+            if not self.processes.is_main:
                 continue
             rested = self.progress.step >= self.progress.validated_step + FEWEST_STEPS_BETWEEN_VALIDATIONS
             if rested and VALIDATE_AT[self.progress.validations] <= self._fraction() < 1:
                 self._validate()
             if time.monotonic() - self.saved_at > CHECKPOINT_EVERY_S:
                 self._checkpoint()
-        if self.team.leads:
+        if self.processes.is_main:
             self._finish(finished=fraction >= 1)
 
     def _step(self, fraction: float) -> None:
@@ -169,7 +169,7 @@ class _Loop:
             with self.threads.step():
                 terms = trainer.classifier_step(progress.step + self.classifier_steps, self.classifier_steps)
         elif self.must_compile:
-            if self.team.leads:
+            if self.processes.is_main:
                 self._checkpoint()  # To go on from, should compiling fail.
             self._publish()
             terms, self.must_compile = self._generators_step(fraction), False
@@ -187,7 +187,7 @@ class _Loop:
             progress.classifier_seconds = progress.seconds
             self.threads.start_round()
             self._report()
-            if self.team.leads:
+            if self.processes.is_main:
                 self.validation.keep_classifier(measured=True)
         elif progress.step > 0 and self.recipe.epochs and progress.step % trainer.steps_per_epoch == 0:
             self._report()
@@ -238,7 +238,7 @@ class _Loop:
             raise CycleganError(
                 "A generator has collapsed to silence; train again with a higher --sigma-d or a lower --learning-rate."
             )
-        if self.team.leads:
+        if self.processes.is_main:
             self.run.append_metrics({"step": progress.step, "seconds": round(progress.seconds, 1), "losses": means})
         left_s = (self.steps - progress.step) / rate if self.steps else 60 * self.recipe.minutes - progress.seconds
         self._publish(steps_per_s=rate, seconds_left=max(left_s, 0), gpu_memory_gb=peak_memory_gb(self.device))
@@ -286,7 +286,7 @@ class _Loop:
         )
 
     def _publish(self, **changes: object) -> None:
-        if self.team.leads:
+        if self.processes.is_main:
             step, seconds = self.progress.step, self.progress.seconds
             done = (
                 (step + self.classifier_steps) / (self.steps + self.classifier_steps)

@@ -16,8 +16,8 @@ from filelock import FileLock, Timeout
 from cyclegan.data.dataset import Genre, fit_for_training, load_genre
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import patiently, replacing, write_json
+from cyclegan.gan.recipe import NETWORK_SETTINGS, Recipe, make_recipe
 from cyclegan.models.card import check_genre_names
-from cyclegan.training.recipe import NETWORK_SETTINGS, Recipe, make_recipe
 
 FORMAT = 2
 # What the runs of format 1 did about the settings that they do not name.

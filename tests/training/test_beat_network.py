@@ -7,7 +7,7 @@ from cyclegan.networks.layers import Weights
 from cyclegan.networks.modules import save_network
 from cyclegan.networks.weights import reading_weights
 from cyclegan.song.grid import written_grid
-from cyclegan.training.beats import train_beat_network
+from cyclegan.training.analysis.beats import train_beat_network
 from tests.songs import CLASSIC, JAZZ, POP
 
 

@@ -7,8 +7,8 @@ import torch
 
 from cyclegan.cli import main
 from cyclegan.training import loop
+from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
-from cyclegan.training.trainer import Trainer
 from tests.songs import ROOT
 from tests.training.test_resuming import state
 

@@ -8,11 +8,11 @@ import torch
 
 from cyclegan import CycleganError
 from cyclegan.cli import main
+from cyclegan.gan.recipe import PRESETS
 from cyclegan.training import device, nvidia
 from cyclegan.training.device import choose_device
-from cyclegan.training.recipe import PRESETS
-from cyclegan.training.team import Team
-from cyclegan.training.trainer import Trainer
+from cyclegan.training.gan.trainer import Trainer
+from cyclegan.training.processes import Processes
 from demo import jobs
 from tests.machines import with_nvidia_smi
 
@@ -118,7 +118,7 @@ def test_channels_last_stays_off_mps(name, layout, monkeypatch):
 
     monkeypatch.setattr(torch.nn.ModuleDict, "to", move)
     with pytest.raises(LookupError, match=str(layout)):
-        Trainer(PRESETS["studio"], [], torch.device(name), Team())
+        Trainer(PRESETS["studio"], [], torch.device(name), Processes())
 
 
 def test_windows_words_for_a_lack_of_memory(train, monkeypatch, capsys):

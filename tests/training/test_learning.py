@@ -10,20 +10,20 @@ from cyclegan.cli import main
 from cyclegan.data.dataset import load_genre
 from cyclegan.data.prepare import prepare
 from cyclegan.evaluation.scores import merit
+from cyclegan.gan.objectives import GeneratorObjective
+from cyclegan.gan.recipe import PRESETS, make_recipe, read_recipe_file
 from cyclegan.models.catalogue import open_model
-from cyclegan.training.batches import Pool
+from cyclegan.training.gan.batches import Pool
+from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.loop import has_converged
-from cyclegan.training.objectives import GeneratorObjective
-from cyclegan.training.recipe import PRESETS, make_recipe, read_recipe_file
+from cyclegan.training.processes import Processes
 from cyclegan.training.run import Run
-from cyclegan.training.team import Team
-from cyclegan.training.trainer import Trainer
 from tests.songs import POP, ROOT, made_up_song, notes
 
 
 def trainer_for(recipe, genres):
     return Trainer(
-        recipe, [load_genre(prepare(genre)).splits["train"] for genre in genres], torch.device("cpu"), Team()
+        recipe, [load_genre(prepare(genre)).splits["train"] for genre in genres], torch.device("cpu"), Processes()
     )
 
 
@@ -43,7 +43,9 @@ def test_paper_preset_has_the_papers_settings(genres):
 def test_genres_are_balanced_by_down_sampling(genres):
     phrases = load_genre(prepare(genres[0])).splits["train"]
     recipe = replace(PRESETS["studio"], balance=True)
-    assert list(map(len, Trainer(recipe, [phrases, phrases.spread(20)], torch.device("cpu"), Team())._batches)) == [
+    assert list(
+        map(len, Trainer(recipe, [phrases, phrases.spread(20)], torch.device("cpu"), Processes())._batches)
+    ) == [
         20,
         20,
     ]
@@ -57,7 +59,11 @@ def test_the_extra_discriminators_gradient_reaches_the_generators(preset, genres
 
     def gradients(gamma):
         loss, _, _ = GeneratorObjective(
-            trainer.generators, trainer.discriminators, trainer.variety, trainer.reins, replace(recipe, gamma=gamma)
+            trainer.generators,
+            trainer.discriminators,
+            trainer.feature_matching,
+            trainer.adaptive_weights,
+            replace(recipe, gamma=gamma),
         )(real)
         return torch.autograd.grad(loss, [next(trainer.generators.away_from(genre).parameters()) for genre in (0, 1)])
 

@@ -13,8 +13,8 @@ from cyclegan import transfer
 from cyclegan.cli import main
 from cyclegan.data.prepare import prepare
 from cyclegan.training import loop
+from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
-from cyclegan.training.trainer import Trainer
 from tests.songs import POP, ROOT, notes
 
 STEPS = 250
@@ -110,7 +110,7 @@ def test_a_loss_that_blows_up_says_what_to_change(train):
 
 def test_collapse_to_silence_says_what_to_change(train, monkeypatch, capsys):
     monkeypatch.setattr(loop, "SILENT_STEPS", 5)
-    monkeypatch.setattr("cyclegan.training.systems.decode", lambda logits, guide: logits * 0)
+    monkeypatch.setattr("cyclegan.gan.studio.losses.decode", lambda logits, guide: logits * 0)
     assert train("run", "--steps", 10)[0] == 1
     assert "collapsed to silence" in capsys.readouterr().err
 

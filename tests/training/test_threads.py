@@ -9,7 +9,7 @@ import torch
 
 from cyclegan.gan.trainable import in_pieces
 from cyclegan.training import threads
-from cyclegan.training.trainer import Trainer
+from cyclegan.training.gan.trainer import Trainer
 from tests.songs import ROOT
 
 

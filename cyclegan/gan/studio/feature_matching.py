@@ -1,4 +1,4 @@
-"""Feature matching with spread: fakes should vary as much as real music, in the discriminators' own features."""
+"""The variety loss: fakes should vary as much as real music, in the discriminators' own features."""
 
 import torch
 from torch import Tensor, nn
@@ -7,7 +7,7 @@ FORGETTING, SHRINKAGE = 0.02, 0.02
 FIRST_STEP, EVERY_STEPS = 60, 20
 
 
-class Variety(nn.Module):
+class FeatureMatching(nn.Module):
     """Running Gaussians of real A, real B, fake A and fake B, and the maps that carry the fakes to the reals."""
 
     mean: Tensor

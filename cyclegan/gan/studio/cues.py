@@ -4,8 +4,8 @@ The generator weighs them, so that one weight says "strike where a note began a 
 """
 
 from cyclegan.gan.generator import later
-from cyclegan.gan.guide import Guide
 from cyclegan.gan.roll import PITCHES
+from cyclegan.gan.studio.guide import Guide
 from cyclegan.networks.arrays import Array, flags, library, pad
 
 # Each cue's weight for "strike" and for "hold" before training. A cue that starts near the threshold is tried early.

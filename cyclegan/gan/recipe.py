@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.gan.architecture import Architecture
-from cyclegan.models.card import VARIANTS
+from cyclegan.gan.architecture import PAPER, STUDIO, VARIANTS, Architecture
 
 
 @dataclass(frozen=True)
@@ -102,15 +101,15 @@ class Recipe:
     @property
     def generator(self) -> Architecture:
         return (
-            Architecture("paper")
+            Architecture(PAPER)
             if self.is_paper
-            else Architecture("folded", self.passes, self.width, self.pitch_width, self.dilations, self.figures)
+            else Architecture(STUDIO, self.passes, self.width, self.pitch_width, self.dilations, self.figures)
         )
 
     @property
     def discriminator(self) -> Architecture:
         return Architecture(
-            "folded", 1, self.discriminator_width, self.discriminator_pitch_width, self.discriminator_dilations
+            STUDIO, 1, self.discriminator_width, self.discriminator_pitch_width, self.discriminator_dilations
         )
 
 

@@ -7,7 +7,7 @@ SPEED, LOOSEST, TIGHTEST = 0.005, 0.05, 8.0
 STRAY_ALLOWANCE = 0.017
 
 
-class Rein(nn.Module):
+class AdaptiveWeight(nn.Module):
     """A factor on each direction's loss, which rises while that loss is over the allowance, and else falls."""
 
     factors: Tensor

@@ -1,4 +1,4 @@
-"""The networks as torch modules: their parameters and how those start. `cyclegan.models` says what they compute."""
+"""The studio's generator and discriminator as torch modules. `generator.py` says what the first computes."""
 
 from typing import Any
 
@@ -6,26 +6,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from cyclegan.analysis import beat_network
-from cyclegan.analysis.accents import ACCENTS
-from cyclegan.gan import classifier
 from cyclegan.gan.architecture import Architecture
-from cyclegan.gan.cues import FIGURE_CUES, NOTE_CUES_START
-from cyclegan.gan.guide import Guide
-from cyclegan.gan.paper import PaperGenerator
-from cyclegan.gan.studio import OCTAVES, FoldedGenerator, fold
+from cyclegan.gan.studio.cues import FIGURE_CUES, NOTE_CUES_START
+from cyclegan.gan.studio.generator import OCTAVES, StudioGenerator, fold
+from cyclegan.gan.studio.guide import Guide
 from cyclegan.gan.trainable import TorchGenerator
-from cyclegan.networks.layers import Weights
 from cyclegan.networks.modules import Trunk
+from cyclegan.networks.precision import fast_precision
 from cyclegan.networks.trunk import trunk
 from cyclegan.song.grid import STEPS_PER_BAR
-from cyclegan.training.precision import fast_precision
 
 FAINTEST_FEATURE = 0.02
 
 
 class TrainableGenerator(TorchGenerator):
-    """The folded generator, which starts out as the identity."""
+    """The studio generator, which starts out as the identity."""
 
     def __init__(self, sizes: Architecture) -> None:
         super().__init__()
@@ -44,25 +39,14 @@ class TrainableGenerator(TorchGenerator):
             self.bar_pattern, self.beat_pattern = (nn.Parameter(torch.zeros(n, len(start))) for n in (STEPS_PER_BAR, 4))
 
     def forward(self, roll: Tensor, places: Tensor, guide: Guide) -> Any:
-        return FoldedGenerator(self, self.sizes).logits(roll, places, guide)
+        return StudioGenerator(self, self.sizes).logits(roll, places, guide)
 
     def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Any:
         with fast_precision(roll.device):
-            return FoldedGenerator(self, self.sizes).rewrite(roll, places, strength, protect)
+            return StudioGenerator(self, self.sizes).rewrite(roll, places, strength, protect)
 
 
-class GeneratorPair(nn.Module):
-    def __init__(self, sizes: Architecture) -> None:
-        super().__init__()
-        self.a_to_b, self.b_to_a = (
-            PaperGenerator() if sizes.network == "paper" else TrainableGenerator(sizes) for _ in range(2)
-        )
-
-    def away_from(self, genre: int) -> TorchGenerator:
-        return self.b_to_a if genre else self.a_to_b
-
-
-class FoldedDiscriminator(nn.Module):
+class StudioDiscriminator(nn.Module):
     """Several discriminators on one trunk: (batch, eighths, heads) scores, and each phrase's features."""
 
     def __init__(self, sizes: Architecture, heads: int, deep_features: bool) -> None:
@@ -83,39 +67,3 @@ class FoldedDiscriminator(nn.Module):
             return score(deep).float(), pooled.float().mean(1)
         # As logarithms, a share of the notes counts alike in a sparse phrase and a dense one.
         return score(deep).float(), (torch.cat([pooled, deep.relu()], -1).float().mean(1) + FAINTEST_FEATURE).log()
-
-
-class TrainableClassifier(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        layers: list[nn.Module] = []
-        channels = 1
-        for index, (width, kernel) in enumerate(classifier.LAYERS):
-            convolution = nn.Conv2d(channels, width, kernel, kernel, bias=False)
-            norm = nn.InstanceNorm2d(width, affine=True) if index else nn.Identity()
-            layers.append(nn.Sequential(convolution, norm, nn.LeakyReLU(classifier.LEAK)))
-            channels = width
-        self.layers = nn.Sequential(*layers, nn.Conv2d(channels, 2, (1, OCTAVES), (1, OCTAVES), bias=False))
-
-    def forward(self, cells: Tensor) -> Any:
-        return classifier.Classifier(self).logits(cells)
-
-    def as_it_stands(self) -> classifier.Classifier:
-        return classifier.Classifier(Weights({name: held.cpu().numpy() for name, held in self.state_dict().items()}))
-
-
-class TrainableBeatNetwork(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        width = beat_network.WIDTH
-        self.stem = nn.Conv2d(ACCENTS, width, (1, beat_network.STEM_FRAMES), padding="same")
-        self.blocks = nn.ModuleList(
-            nn.Sequential(
-                nn.Conv2d(width, width, (1, 3), padding="same", dilation=step), nn.ReLU(), nn.Conv2d(width, width, 1)
-            )
-            for step in beat_network.DILATIONS
-        )
-        self.head = nn.Conv2d(width, 2, 1)
-
-    def forward(self, frames: Tensor) -> Any:
-        return beat_network.BeatNetwork(self).logits(frames)

@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from cyclegan.gan.architecture import Architecture
-from cyclegan.gan.cues import figure_cues, note_cues
 from cyclegan.gan.generator import Generator
-from cyclegan.gan.guide import Guide, decode, read_guide, with_bass
+from cyclegan.gan.studio.cues import figure_cues, note_cues
+from cyclegan.gan.studio.guide import Guide, decode, read_guide, with_bass
 from cyclegan.networks.arrays import Array, count_to, flags, floats, join_from, library, pad, permute, split_last
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.networks.layers import Layer, layer_norm, linear, look_up
@@ -35,7 +35,7 @@ def unfold(features: Array) -> Array:
     return join_from(permute(split_last(features, -1, OCTAVES), 0, 3, 1, 4, 2), 3)
 
 
-class FoldedGenerator(Generator):
+class StudioGenerator(Generator):
     def __init__(self, weights: Layer, sizes: Architecture) -> None:
         self.weights, self.sizes = weights, sizes
 

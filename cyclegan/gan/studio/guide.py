@@ -1,4 +1,4 @@
-"""The musical rules that the folded generator works under, in training and in use alike."""
+"""The musical rules that the studio generator works under, in training and in use alike."""
 
 from typing import NamedTuple
 

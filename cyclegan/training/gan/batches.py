@@ -1,7 +1,5 @@
 """Batches cut on the device from phrases that stay there."""
 
-from typing import NamedTuple
-
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -10,12 +8,8 @@ from torch import Tensor
 from cyclegan.data.dataset import Phrases
 from cyclegan.gan.generator import to_channels
 from cyclegan.gan.roll import PITCHES
+from cyclegan.gan.trainable import Batch
 from cyclegan.song.grid import STEPS_PER_BAR
-
-
-class Batch(NamedTuple):
-    roll: Tensor  # (batch, channels, steps, 84)
-    places: Tensor  # (batch, steps)
 
 
 class Batches:

@@ -1,20 +1,39 @@
 """Trains the beat network on corpus songs, whose beats are known, played back with rubato."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
+from torch import Tensor, nn
 
-from cyclegan.analysis.accents import FRAMES_PER_S, accents
+from cyclegan.analysis import beat_network
+from cyclegan.analysis.accents import ACCENTS, FRAMES_PER_S, accents
+from cyclegan.networks.precision import fast_precision
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Floats, Song
-from cyclegan.training.networks import TrainableBeatNetwork
-from cyclegan.training.precision import fast_precision
 
 CLIP_FRAMES, BATCH, LEARNING_RATE = 800, 8, 3e-3
 WALTZ_SHARE, DRUMLESS_SHARE = 0.15, 0.3
+
+
+class TrainableBeatNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        width = beat_network.WIDTH
+        self.stem = nn.Conv2d(ACCENTS, width, (1, beat_network.STEM_FRAMES), padding="same")
+        self.blocks = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv2d(width, width, (1, 3), padding="same", dilation=step), nn.ReLU(), nn.Conv2d(width, width, 1)
+            )
+            for step in beat_network.DILATIONS
+        )
+        self.head = nn.Conv2d(width, 2, 1)
+
+    def forward(self, frames: Tensor) -> Any:
+        return beat_network.BeatNetwork(self).logits(frames)
 
 
 def train_beat_network(songs: Sequence[tuple[Song, Grid]], steps: int) -> TrainableBeatNetwork:

@@ -1,20 +1,20 @@
-"""The terms of the losses. Rolls are (batch, channels, steps, 84)."""
+"""The terms of the studio's losses. Rolls are (batch, channels, steps, 84)."""
+
+from typing import cast
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from cyclegan.gan.generator import later
-from cyclegan.gan.guide import Guide
+from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import MIDDLE_C, PITCHES
-from cyclegan.gan.studio import strikes_and_holds
+from cyclegan.gan.studio.generator import strikes_and_holds
+from cyclegan.gan.studio.guide import Guide, decode, read_guide
+from cyclegan.gan.trainable import Batch, Terms, TorchGenerator
 
 FREE_COUNT_CHANGE = 0.22  # as a logarithm
 LIVE_LOGITS = 6.0
-
-
-def least_squares(scores: Tensor, target: float) -> Tensor:
-    return (scores - target).square().mean()
 
 
 def genre_loss(scores: Tensor, genre: int) -> Tensor:
@@ -25,11 +25,6 @@ def genre_loss(scores: Tensor, genre: int) -> Tensor:
 def margin_loss(scores: Tensor, genre: int, margin: Tensor) -> Tensor:
     """Pushes a phrase until that head is sure of it and no further, so that phrases do not all end up alike."""
     return F.softplus(margin + (1 - 2 * genre) * scores.mean(1), beta=2).mean()
-
-
-def copying_loss(source: Tensor, probabilities: Tensor) -> Tensor:
-    """Cross-entropy. From random weights, an L1 loss drives whole rows of pitches so silent that they never return."""
-    return -(1 + 1e-6 - (probabilities - source).abs()).log().mean()
 
 
 def rebuilding_loss(source: Tensor, logits: Tensor) -> Tensor:
@@ -87,3 +82,37 @@ def edit_losses(given: Tensor, result: Tensor, logits: Tensor, guide: Guide) -> 
     towards_edit = logits * (1 - 2 * strikes_and_holds(given))
     live = torch.stack([guide.open, guide.open * later(result[:, 0].detach())], 1) / given.sum().clamp(min=1)
     return (F.relu(towards_edit) * live).sum(), (F.relu(-towards_edit - LIVE_LOGITS).square() * live).sum()
+
+
+def studio_transfer(there: TorchGenerator, back: TorchGenerator, real: Batch, recipe: Recipe) -> tuple[Tensor, Terms]:
+    """Half of the batch is on its second pass, as it will be in use, and goes on round the cycle."""
+    source, places = real
+    guide = read_guide(source, places, recipe.figures)
+    first, second = slice(len(source) // 2), slice(len(source) // 2, None)
+    given = source
+    if recipe.passes > 1:
+        with (
+            torch.no_grad(),
+            torch.autocast(
+                source.device.type, enabled=torch.is_autocast_enabled(source.device.type), cache_enabled=False
+            ),
+        ):
+            once = decode(there(source[second], places[second], guide.rows(second)), guide.rows(second))
+        given = torch.cat([source[first], once])
+    logits = cast(Tensor, there(given, places, guide))
+    # Under noise only a firm decision pays, and the half-hearted ones are what scatters notes.
+    fake = decode(logits + recipe.logit_noise * torch.randn_like(logits), guide)
+    made = fake[second]
+    rebuilt = back(made, places[second], read_guide(made, places[second], recipe.figures))
+    edit, stiffness = edit_losses(given, fake, logits, guide)
+    return fake, {
+        "cycle": rebuilding_loss(source[second], rebuilt),
+        "chroma": chroma_loss(source, fake),
+        "bass": chroma_loss(source[..., :MIDDLE_C], fake[..., :MIDDLE_C], count_rests=False),
+        "bass_line": bass_line_loss(source, fake, guide),
+        "stray": stray_loss(fake, guide),
+        "melody": melody_loss(guide, logits),
+        "count": count_loss(source, fake),
+        "edit": edit,
+        "stiffness": stiffness,
+    }

@@ -12,26 +12,27 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from cyclegan.data.dataset import Phrases
+from cyclegan.gan.objectives import DiscriminatorObjective, GeneratorObjective
+from cyclegan.gan.paper import TrainableClassifier
+from cyclegan.gan.presets import GeneratorPair, new_discriminators
+from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import PITCHES
+from cyclegan.gan.studio.adaptive_weight import STRAY_ALLOWANCE, AdaptiveWeight
+from cyclegan.gan.studio.feature_matching import FeatureMatching
+from cyclegan.gan.trainable import Batch, Terms
+from cyclegan.networks.precision import fast_precision
 from cyclegan.song.grid import STEPS_PER_BAR
-from cyclegan.training.batches import Batch, Batches, Pool
 from cyclegan.training.device import memory_format
-from cyclegan.training.networks import GeneratorPair, TrainableClassifier
-from cyclegan.training.objectives import DiscriminatorObjective, GeneratorObjective
-from cyclegan.training.precision import fast_precision
-from cyclegan.training.recipe import Recipe
-from cyclegan.training.rein import STRAY_ALLOWANCE, Rein
-from cyclegan.training.systems import Terms, new_discriminators
-from cyclegan.training.team import Team
-from cyclegan.training.variety import Variety
+from cyclegan.training.gan.batches import Batches, Pool
+from cyclegan.training.processes import Processes
 
 CLASSIFIER_BATCH, CLASSIFIER_LEARNING_RATE, CLASSIFIER_DECAY = 32, 2e-3, 0.05
 WARM_UP_STEPS = 30
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, genres: Sequence[Phrases], device: torch.device, team: Team) -> None:
-        self.recipe, self.device, self.team = recipe, device, team
+    def __init__(self, recipe: Recipe, genres: Sequence[Phrases], device: torch.device, processes: Processes) -> None:
+        self.recipe, self.device, self.processes = recipe, device, processes
         if device.type == "cuda":
             torch.cuda.set_device(device)
             torch.backends.cudnn.benchmark = True
@@ -50,11 +51,11 @@ class Trainer:
         self.networks = nn.ModuleDict(
             {"classifier": self.classifier, "generators": self.generators, "discriminators": self.discriminators}
         )
-        self.variety = Variety((4 if recipe.deep_features else 2) * recipe.discriminator_width)
-        chroma, stray = Rein(recipe.chroma_allowance), Rein(STRAY_ALLOWANCE)
-        self.reins = {} if recipe.is_paper else {"chroma": chroma, "stray": stray}
+        self.feature_matching = FeatureMatching((4 if recipe.deep_features else 2) * recipe.discriminator_width)
+        chroma, stray = AdaptiveWeight(recipe.chroma_allowance), AdaptiveWeight(STRAY_ALLOWANCE)
+        self.adaptive_weights = {} if recipe.is_paper else {"chroma": chroma, "stray": stray}
         self.networks.update(
-            {"pools": self._pools, "variety": self.variety, "rein": chroma}
+            {"pools": self._pools, "variety": self.feature_matching, "rein": chroma}
             | ({"stray_rein": stray} if recipe.stray_weight else {})
             | ({"averaged": self.averaged} if recipe.averaging else {})
         )
@@ -70,11 +71,13 @@ class Trainer:
         }
         most = min(map(len, genres[:2])) if recipe.balance else None
         self._batches = [Batches(phrases, (recipe.seed, index), device, most) for index, phrases in enumerate(genres)]
-        self.steps_per_epoch = max(min(map(len, self._batches[:2])) // (recipe.batch * team.size), 1)
+        self.steps_per_epoch = max(min(map(len, self._batches[:2])) // (recipe.batch * processes.size), 1)
 
         self.compiled = False
         self._classify = self._shared(self.classifier)
-        objective = GeneratorObjective(self.generators, self.discriminators, self.variety, self.reins, recipe)
+        objective = GeneratorObjective(
+            self.generators, self.discriminators, self.feature_matching, self.adaptive_weights, recipe
+        )
         self._prepare_for = objective.prepare_for
         self._generator_objective = self._shared(objective)
         self._discriminator_objective = self._shared(DiscriminatorObjective(self.discriminators, recipe))
@@ -119,8 +122,8 @@ class Trainer:
             [fake.clone() for fake in made],
         )
         self._descend("generators", loss, rate, recipe.clip_gradients)
-        for name, rein in self.reins.items():
-            rein.observe(torch.stack([terms[f"{name}_from_a"], terms[f"{name}_from_b"]]))
+        for name, adaptive in self.adaptive_weights.items():
+            adaptive.observe(torch.stack([terms[f"{name}_from_a"], terms[f"{name}_from_b"]]))
         if recipe.averaging:
             with torch.no_grad():
                 share = max(recipe.averaging, 5 / (step + 5))  # So that a short run is not mostly its untrained start.
@@ -131,7 +134,7 @@ class Trainer:
         with fast_precision(self.device):
             loss, features = self._discriminator_objective(real, fakes)
         if features:
-            self.variety.observe(torch.stack(features), step)
+            self.feature_matching.observe(torch.stack(features), step)
         terms["discriminators"] = loss.detach().clone()
         self._descend("discriminators", loss, rate)
         terms["loudness"] = torch.stack(
@@ -141,14 +144,14 @@ class Trainer:
 
     def _take(self, genre: int, step: int, size: int, bars: int) -> Batch:
         roll, places = self._batches[genre].take(
-            step * self.team.size + self.team.rank, size, bars, self.recipe.transpose
+            step * self.processes.size + self.processes.rank, size, bars, self.recipe.transpose
         )
         return Batch(roll[:, :1] if self.recipe.is_paper else roll, places)
 
     def _seed(self, phase: int, step: int) -> None:
         """Chance depends only on the step, so a checkpoint need not hold any random state."""
         torch.manual_seed(
-            int(np.random.SeedSequence((self.recipe.seed, self.team.rank, phase, step)).generate_state(1)[0])
+            int(np.random.SeedSequence((self.recipe.seed, self.processes.rank, phase, step)).generate_state(1)[0])
         )
 
     def _descend(self, name: str, loss: Tensor, rate: float, clip: float = 0) -> None:
@@ -161,4 +164,4 @@ class Trainer:
         optimiser.zero_grad()
 
     def _shared(self, module: nn.Module) -> Callable[..., Any]:
-        return DistributedDataParallel(module) if self.team.size > 1 else module
+        return DistributedDataParallel(module) if self.processes.size > 1 else module

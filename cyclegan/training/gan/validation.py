@@ -15,9 +15,9 @@ from cyclegan.gan.roll import ONSET, PITCHES, roll_song
 from cyclegan.models.card import Card
 from cyclegan.models.catalogue import MODEL_STEM
 from cyclegan.networks.modules import save_network
-from cyclegan.training.precision import fast_precision
+from cyclegan.networks.precision import fast_precision
+from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
-from cyclegan.training.trainer import Trainer
 
 PHRASES, PAPER_PHRASES_ON_CPU, REFERENCE_PHRASES = 256, 32, 2000
 CLASSIFIER_STEM = "classifier"

@@ -12,7 +12,7 @@ from cyclegan.render.audio import Rendering
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
 
-MOST_DESKS, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
+MOST_PAGES, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Take:
         return self.analysis.song
 
 
-class Desk:
+class OpenPage:
     def __init__(self) -> None:
         self.takes: list[Take] = []
         self._file: Path | None = None
@@ -68,26 +68,32 @@ class Desk:
                 self._renderings.popitem()[1].close()
 
 
-class Desks:
+class OpenPages:
     def __init__(self) -> None:
-        self._desks: OrderedDict[tuple[str | None, str], Desk] = OrderedDict()
+        self._open_pages: OrderedDict[tuple[str | None, str], OpenPage] = OrderedDict()
         self._lock = threading.Lock()
 
-    def of(self, session: str | None, tab: str = "transfer") -> Desk:
+    def of(self, session: str | None, tab: str = "transfer") -> OpenPage:
         with self._lock:
-            desk = self._desks.setdefault((session, tab), Desk())
-            self._desks.move_to_end((session, tab))
-            if len(self._desks) > MOST_DESKS:
-                self._desks.popitem(last=False)[1].close()
-            return desk
+            open_page = self._open_pages.setdefault((session, tab), OpenPage())
+            self._open_pages.move_to_end((session, tab))
+            if len(self._open_pages) > MOST_PAGES:
+                self._open_pages.popitem(last=False)[1].close()
+            return open_page
 
     def leave(self, session: str | None) -> None:
         with self._lock:
-            for key in [key for key in self._desks if key[0] == session]:
-                self._desks.pop(key).close()
+            for key in [key for key in self._open_pages if key[0] == session]:
+                self._open_pages.pop(key).close()
 
-    def find(self, token: str) -> tuple[Desk, Take] | None:
+    def find(self, token: str) -> tuple[OpenPage, Take] | None:
         with self._lock:
             return next(
-                ((desk, take) for desk in self._desks.values() for take in desk.takes if take.token == token), None
+                (
+                    (open_page, take)
+                    for open_page in self._open_pages.values()
+                    for take in open_page.takes
+                    if take.token == token
+                ),
+                None,
             )

@@ -10,17 +10,17 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Team:
+class Processes:
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
-        """The leader alone writes to the run folder."""
+    def is_main(self) -> bool:
+        """The main process alone writes to the run folder."""
         return self.rank == 0
 
-    def leaders(self, value: Value) -> Value:
-        """The leader's value, in every process. It travels between CPUs, so no GPU waits for it."""
+    def from_main(self, value: Value) -> Value:
+        """The main process's value, in all. It travels between CPUs, so no GPU waits for it."""
         if self.size == 1:
             return value
         import torch
@@ -31,14 +31,14 @@ class Team:
 
 
 @contextmanager
-def joined_team() -> Iterator[Team]:
+def joined_processes() -> Iterator[Processes]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Team()
+        yield Processes()
         return
     import torch
 
     torch.distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo")
     try:
-        yield Team(torch.distributed.get_rank(), torch.distributed.get_world_size())
+        yield Processes(torch.distributed.get_rank(), torch.distributed.get_world_size())
     finally:
         torch.distributed.destroy_process_group()
