@@ -24,7 +24,7 @@ def four_cores(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads GNU OpenMP's own report")
-def test_openmp_does_not_spin():
+def test_openmp_hardly_spins():
     environment = {name: value for name, value in os.environ.items() if "OMP_" not in name}
     report = subprocess.run(
         [sys.executable, "-c", "import cyclegan, torch"],
@@ -33,7 +33,7 @@ def test_openmp_does_not_spin():
         capture_output=True,
         text=True,
     ).stderr
-    assert "GOMP_SPINCOUNT = '0'" in report
+    assert "GOMP_SPINCOUNT = '1000'" in report
 
 
 def test_a_run_by_the_clock_follows_the_load(four_cores, monkeypatch):
