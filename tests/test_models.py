@@ -16,7 +16,7 @@ from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer_strength
 from cyclegan.files import bundled
 from cyclegan.formats.midi import read_file, read_midi
-from cyclegan.gan import studio
+from cyclegan.gan.studio import generator as studio
 from cyclegan.gan.generator import to_cells, to_channels
 from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator, TrainableClassifier
 from cyclegan.gan.places import step_places
