@@ -16,12 +16,12 @@ from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer_strength
 from cyclegan.files import bundled
 from cyclegan.formats.midi import read_file, read_midi
-from cyclegan.gan.studio import generator as studio
 from cyclegan.gan.generator import to_cells, to_channels
 from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator, TrainableClassifier
 from cyclegan.gan.places import step_places
 from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import MIDDLE_C, cut_phrases, song_roll
+from cyclegan.gan.studio import generator as studio
 from cyclegan.gan.studio.guide import read_guide, with_bass
 from cyclegan.gan.studio.modules import TrainableGenerator
 from cyclegan.models.catalogue import shipped_model, shipped_models, user_models
