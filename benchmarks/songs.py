@@ -21,3 +21,9 @@ def read_songs(arguments: argparse.Namespace, genre: str | None = None) -> Itera
     for listed in corpus_songs():
         if arguments.split in ("all", listed.split) and genre in (None, listed.genre):
             yield listed, read_file(listed.location(arguments.corpus))
+
+
+def labelled_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = corpus_parser(description)
+    parser.add_argument("labelled", type=Path, help="the folder of labelled sets that docs/analysis.md describes")
+    return parser

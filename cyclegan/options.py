@@ -41,6 +41,7 @@ class Corrections:
         0.0, Number(-16, 16, 0.5), "moves the bar lines later by so many beats", "shift {}", metavar="BEATS"
     )
     tempo_factor: float = option(1, Choice((0.5, 1, 2)), "halves or doubles the grid's tempo", "tempo x{}")
+    harmony: str = option("simple", Choice(("simple", "rich")), "the chords that a bare melody is given", "{} chords")
 
     def __post_init__(self) -> None:
         for name, declared in self.declared().items():

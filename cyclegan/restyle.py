@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from cyclegan.analysis.melody import melody_notes
 from cyclegan.gan.edits import Permissions, apply_edits
 from cyclegan.gan.places import step_places
-from cyclegan.gan.roll import Roll, in_model_range, song_roll
+from cyclegan.gan.roll import Roll, in_model_range, song_roll, top_line_notes
 from cyclegan.models.catalogue import Model
 from cyclegan.models.store import load_generator
 from cyclegan.scope import Draft, Scope
@@ -49,7 +48,7 @@ def _edited(song: Song, scope: Scope, model: Model, target: int, rewritten: Roll
     if rewritten is None:
         rewritten = song.memo.recall(("rewritten", grid, model, target, strength, protect), rewrite)
     # The generators were trained to keep the top line, whatever else is the tune.
-    protected = (tune | melody_notes(song, grid, None)) & protect
+    protected = (tune | top_line_notes(song, grid)) & protect
     part = analysis.melody_part if protect else None
     steps = grid.first_steps[[beats.start, beats.stop]].tolist()
     return apply_edits(song, grid, before, rewritten, Permissions(editable, protected, part, *steps))

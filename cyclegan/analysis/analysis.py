@@ -8,16 +8,27 @@ from typing import Any, TypeVar
 import numpy as np
 
 from cyclegan.analysis.beat_network import BeatNetwork
+from cyclegan.analysis.chord_network import ChordLogits, listen_for_chords
+from cyclegan.analysis.chords import recognised_chords
 from cyclegan.analysis.find_grid import find_grid
+from cyclegan.analysis.form import found_sections
 from cyclegan.analysis.genre import Verdict, genre_probabilities, verdict
-from cyclegan.analysis.melody import melody_notes, melody_part
+from cyclegan.analysis.harmonise import harmonised
+from cyclegan.analysis.heard import Heard, heard_notes
+from cyclegan.analysis.key import found_keys, main_key
+from cyclegan.analysis.sounding import Sounding, instruments, sounding_notes
+from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line
+from cyclegan.analysis.tune_hints import with_hints
+from cyclegan.analysis.tune_network import tune_chances
 from cyclegan.errors import CycleganError
+from cyclegan.gan.roll import top_line_notes
 from cyclegan.models.catalogue import Model
 from cyclegan.networks.weights import shipped_weights
 from cyclegan.options import Corrections
 from cyclegan.song.grid import Grid
+from cyclegan.song.harmony import Chords, Key, Keys, Section, Span
 from cyclegan.song.regrid import adjusted, without_silent_pickup
-from cyclegan.song.song import NEW, Mask, Song
+from cyclegan.song.song import NEW, Floats, Mask, Song
 
 Finding = TypeVar("Finding")
 
@@ -58,14 +69,41 @@ class Analysis:
         grid = adjusted(grid, self.corrections.downbeat_shift, self.corrections.tempo_factor)
         return without_silent_pickup(grid, self.song)
 
+    @finding()
+    def sounding(self) -> Sounding:
+        return sounding_notes(self.song)
+
+    @finding(*GRID)
+    def heard(self) -> Heard:
+        return heard_notes(self.song, self.sounding, self.grid)
+
+    @finding(*GRID)
+    def is_bare(self) -> bool:
+        """A tune with no accompaniment, whose chords have to be made up."""
+        return is_bare_tune(self.heard)
+
+    @finding(*GRID)
+    def tune_chances(self) -> Floats:
+        """For each heard note."""
+        if self.is_bare:
+            return np.ones(len(self.heard))
+        beat_s = float(np.median(self.grid.beat_lengths_s(self.song)))
+        chances = tune_chances(shipped_weights("tune"), self.heard, self.grid, beat_s)
+        return with_hints(chances, self.song.notes["part"][self.heard.row], self.song)
+
+    @finding(*GRID)
+    def _found_tune(self) -> Mask:
+        """Of the heard notes."""
+        return tune_line(self.heard, self.tune_chances, self.grid)
+
     @finding(*TUNE)
     def melody_part(self) -> int | None:
-        """The part that carries the tune, or None where the tune is the top line."""
+        """The part that has the tune, or None where no part is given over to it, as in piano music."""
         song, chosen = self.song, self.corrections.melody
-        if chosen == "top":
+        if chosen in ("top", "none"):
             return None
-        if chosen in ("auto", "none"):  # An unprotected tune is still the tune.
-            return melody_part(song, self.grid)
+        if chosen == "auto":
+            return lead_instrument(self.heard, self._found_tune)
         part = song.parts_called(chosen)[0]
         if song.parts[part].kind != "pitched":
             raise CycleganError(f"{song.name}: track {chosen} has no pitched notes, so it cannot be the melody.")
@@ -74,7 +112,40 @@ class Analysis:
     @finding(*TUNE)
     def tune(self) -> Mask:
         """Which of `song.notes` are the tune."""
-        return melody_notes(self.song, self.grid, self.melody_part)
+        chosen, tune = self.corrections.melody, np.zeros(len(self.song.notes), bool)
+        if chosen == "top":
+            return top_line_notes(self.song, self.grid) & self.sounding.is_heard
+        if chosen in ("auto", "none"):
+            tune[self.heard.row] = self._found_tune
+        else:
+            tune[self.heard.row] = self.heard.instrument == instruments(self.song)[self.melody_part]
+        return tune
+
+    @finding(*GRID)
+    def _chord_logits(self) -> ChordLogits:
+        return listen_for_chords(shipped_weights("harmony" if self.is_bare else "chords"), self.heard, self.grid)
+
+    @finding(*GRID)
+    def keys(self) -> Keys:
+        return found_keys(self._chord_logits, self.grid)
+
+    @property
+    def key(self) -> Key:
+        return main_key(self.keys)
+
+    @finding(*GRID)
+    def sections(self) -> tuple[Section, ...]:
+        return found_sections(self.song, self.heard, self._found_tune, self.grid)
+
+    @finding(*GRID, "harmony")
+    def chords(self) -> Chords:
+        heard, grid = self.heard, self.grid
+        if not len(heard):
+            return (Span(0, len(grid.beat_steps), None),)
+        if self.is_bare:
+            tune = heard.select(self._found_tune)
+            return harmonised(self._chord_logits, tune, grid, self.keys, self.sections, self.corrections.harmony)
+        return recognised_chords(self._chord_logits, heard, heard.select(~self._found_tune), grid)
 
     def tune_in(self, version: Song) -> Mask:
         """The same for a song that was made from this one."""

@@ -72,6 +72,14 @@ def top_line(roll: Roll) -> Mask:
     return np.asarray((roll == ONSET) & (column == top[..., None]) & (column >= MIDDLE_C))
 
 
+def top_line_notes(song: Song, grid: Grid) -> Mask:
+    visible = in_model_range(song)
+    start, _, column = note_cells(song.notes[visible], grid)
+    on_top = np.zeros(len(song.notes), bool)
+    on_top[visible] = top_line(song_roll(song, grid))[start, column]
+    return on_top
+
+
 def cut_phrases(roll: Roll, first_step: int = 0) -> Roll:
     """(phrases, 64, 84) from `first_step` on; the last is filled up with silence."""
     rest = roll[first_step:]

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 
 from cyclegan.analysis import beat_network
 from cyclegan.analysis.accents import ACCENTS, FRAMES_PER_S, accents
-from cyclegan.networks.precision import fast_precision
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Floats, Song
+from cyclegan.training.analysis.fitting import fit
 
-CLIP_FRAMES, BATCH, LEARNING_RATE = 800, 8, 3e-3
+CLIP_FRAMES, BATCH, LEARNING_RATE, DECAY = 800, 8, 3e-3, 0.01
 WALTZ_SHARE, DRUMLESS_SHARE = 0.15, 0.3
 
 
@@ -41,19 +41,15 @@ def train_beat_network(songs: Sequence[tuple[Song, Grid]], steps: int) -> Traina
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     network = TrainableBeatNetwork()
-    optimiser = torch.optim.AdamW(network.parameters(), LEARNING_RATE, fused=True)
-    for step in range(steps):
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 100, 1 - step / steps)
+
+    def next_loss() -> Tensor:
         clips = [
             _clip(song, grid, random) for song, grid in (songs[i] for i in random.integers(len(songs), size=BATCH))
         ]
         heard, truth = (torch.from_numpy(np.stack(side)) for side in zip(*clips, strict=True))
-        with fast_precision(heard.device):
-            logits = network(heard)
-        optimiser.zero_grad()
-        torch.autograd.backward(F.binary_cross_entropy_with_logits(logits.float(), truth))
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-        optimiser.step()
+        return F.binary_cross_entropy_with_logits(network(heard).float(), truth)
+
+    fit(network, next_loss, steps, LEARNING_RATE, DECAY)
     return network
 
 
