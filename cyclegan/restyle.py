@@ -48,7 +48,9 @@ def _edited(song: Song, scope: Scope, model: Model, target: int, rewritten: Roll
     if rewritten is None:
         rewritten = song.memo.recall(("rewritten", grid, model, target, strength, protect), rewrite)
     # The generators were trained to keep the top line, whatever else is the tune.
-    protected = (tune | top_line_notes(song, grid)) & protect
+    is_bare = protect and (analysis.is_bare or (analysis.melody_part is not None and tune[in_model_range(song)].all()))
+    protected = (tune | top_line_notes(song, grid) | is_bare) & protect
     part = analysis.melody_part if protect else None
-    steps = grid.first_steps[[beats.start, beats.stop]].tolist()
-    return apply_edits(song, grid, before, rewritten, Permissions(editable, protected, part, *steps))
+    first, end = grid.first_steps[[beats.start, beats.stop]].tolist()
+    # A bare tune has no other line, so any new note would be a wrong note in the tune.
+    return apply_edits(song, grid, before, rewritten, Permissions(editable, protected, part, first, end, not is_bare))

@@ -11,6 +11,7 @@ from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
 from cyclegan.song.song import Floats, Ints, Song
+from cyclegan.song.sounding import sounding_notes
 
 from .open_pages import Take
 
@@ -60,8 +61,8 @@ def _side(song: Song, changes: Ints) -> dict[str, Any]:
     return {
         "start": _milliseconds(song, notes["start"]),
         "end": _milliseconds(song, notes["end"]),
-        "pitch": notes["pitch"].tolist(),
-        "part": notes["part"].tolist(),
+        "pitch": sounding_notes(song).pitch.tolist(),
+        "part": sounding_notes(song).instrument.tolist(),
         "change": changes.tolist(),
         "drums": [part.kind == "drums" for part in song.parts],
     }

@@ -16,7 +16,6 @@ from cyclegan.analysis.genre import Verdict, genre_probabilities, verdict
 from cyclegan.analysis.harmonise import harmonised
 from cyclegan.analysis.heard import Heard, heard_notes
 from cyclegan.analysis.key import found_keys, main_key
-from cyclegan.analysis.sounding import Sounding, instruments, sounding_notes
 from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line
 from cyclegan.analysis.tune_hints import with_hints
 from cyclegan.analysis.tune_network import tune_chances
@@ -29,6 +28,7 @@ from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Chords, Key, Keys, Section, Span
 from cyclegan.song.regrid import adjusted, without_silent_pickup
 from cyclegan.song.song import NEW, Floats, Mask, Song
+from cyclegan.song.sounding import Sounding, sounding_notes
 
 Finding = TypeVar("Finding")
 
@@ -89,7 +89,7 @@ class Analysis:
             return np.ones(len(self.heard))
         beat_s = float(np.median(self.grid.beat_lengths_s(self.song)))
         chances = tune_chances(shipped_weights("tune"), self.heard, self.grid, beat_s)
-        return with_hints(chances, self.song.notes["part"][self.heard.row], self.song)
+        return with_hints(chances, self.heard.instrument, self.song)
 
     @finding(*GRID)
     def _found_tune(self) -> Mask:
@@ -118,7 +118,7 @@ class Analysis:
         if chosen in ("auto", "none"):
             tune[self.heard.row] = self._found_tune
         else:
-            tune[self.heard.row] = self.heard.instrument == instruments(self.song)[self.melody_part]
+            tune[self.heard.row] = self.heard.instrument == self.song.instruments[self.melody_part]
         return tune
 
     @finding(*GRID)
@@ -162,8 +162,8 @@ class Analysis:
 
     @property
     def tracks(self) -> list[dict[str, Any]]:
-        """As `inspect` and the page list them."""
-        counts = np.bincount(self.song.notes["part"], minlength=len(self.song.parts))
+        """As `inspect` and the page list them. An instrument on several channels is one, under its first number."""
+        counts = np.bincount(self.sounding.instrument, minlength=len(self.song.parts))
         return [
             {
                 "number": index + 1,
@@ -175,4 +175,5 @@ class Analysis:
                 "melody": index == self.melody_part,
             }
             for index, part in enumerate(self.song.parts)
+            if self.song.instruments[index] == index
         ]

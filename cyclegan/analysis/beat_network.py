@@ -7,6 +7,7 @@ from cyclegan.networks.arrays import Array, pad
 from cyclegan.networks.cores import one_blas_thread
 from cyclegan.networks.layers import Layer, along_time, logistic, relu
 from cyclegan.song.song import Floats, Song
+from cyclegan.song.sounding import audible_notes, sounding_notes
 
 WIDTH, STEM_FRAMES = 40, 5
 DILATIONS = (1, 2, 4, 8, 16, 32, 64, 128, 3, 24)
@@ -27,13 +28,8 @@ class BeatNetwork:
     def listen(self, song: Song) -> Floats:
         """(2, frames) probabilities."""
         frames = int(song.duration_s * FRAMES_PER_S) + 2
-        heard = accents(
-            song.notes,
-            song.seconds(song.notes["start"]),
-            song.seconds(song.notes["end"]),
-            song.of_kind("drums"),
-            frames,
-        )
+        notes, is_drum = audible_notes(song), song.of_kind("drums")[sounding_notes(song).is_audible]
+        heard = accents(notes, song.seconds(notes["start"]), song.seconds(notes["end"]), is_drum, frames)
         with one_blas_thread():
             return np.ascontiguousarray(logistic(self.logits(heard[None])[0]), float)
 

@@ -5,6 +5,7 @@ import numpy as np
 from cyclegan.analysis.accents import FRAMES_PER_S
 from cyclegan.song.grid import STEPS_PER_BEAT, Grid
 from cyclegan.song.song import Floats, Ints, Mask, Song
+from cyclegan.song.sounding import audible_notes
 
 INTERVALS = np.arange(8, 61)  # frames between beats: 300 down to 40 a minute
 STEADINESS = 14.0  # cost of a change of tempo, per unit of its logarithm
@@ -17,7 +18,7 @@ def tracked_grid(song: Song, heard: Floats) -> Grid:
     """`heard` is (2, frames): the probability of a beat, and of a downbeat."""
     frames = _beat_frames(heard[0])
     is_downbeat, per_bar = _bar_lines(heard[1, frames] / np.maximum(heard[0, frames], heard[1, frames]))
-    beats_s = _snapped(frames / FRAMES_PER_S, np.sort(song.seconds(song.notes["start"])))
+    beats_s = _snapped(frames / FRAMES_PER_S, np.sort(song.seconds(audible_notes(song)["start"])))
     first_s, last_s = np.diff(beats_s)[[0, -1]]
     before, after = int(np.ceil(beats_s[0] / first_s)), int((song.duration_s - beats_s[-1]) // last_s) + 2
     lead_in, run_out = np.arange(-before, 0), np.arange(1, max(after, 1) + 1)

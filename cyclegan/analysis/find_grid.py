@@ -10,6 +10,7 @@ from cyclegan.analysis.beat_tracking import tracked_grid
 from cyclegan.song.grid import COMPOUND_BEAT_STEPS, Grid, steady_grid, written_grid
 from cyclegan.song.regrid import adjusted
 from cyclegan.song.song import DEFAULT_TEMPO_US, TEMPO, Floats, Song
+from cyclegan.song.sounding import audible_notes
 
 FEWEST_ONSETS, SHORTEST_S = 24, 8.0
 PHASES = np.arange(48) / 48
@@ -26,7 +27,7 @@ QUANTISED_SHARE = 0.8
 def find_grid(song: Song, listen: Callable[[Song], Floats]) -> Grid:
     """`listen` gives (2, frames) probabilities of a beat and a downbeat."""
     written = written_grid(song)
-    onsets = np.unique(song.notes["start"]).astype(float)
+    onsets = np.unique(audible_notes(song)["start"]).astype(float)
     too_short = len(onsets) < FEWEST_ONSETS or song.duration_s < SHORTEST_S
     quantised = not too_short and _quantised_share(onsets, written) > QUANTISED_SHARE
     written_out = quantised and (_has_odd_bars(written) or _is_compound(written))

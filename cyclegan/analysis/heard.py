@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cyclegan.analysis.sounding import Sounding
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Floats, Ints, Mask, Song
+from cyclegan.song.sounding import Sounding
 
 SHORTEST_BEATS = 0.02
 TOGETHER_BEATS = 0.07

@@ -52,7 +52,7 @@ def sung_parts(song: Song) -> list[int]:
     agreement, slack = np.zeros(len(song.parts)), SAME_TIME_BEATS * song.ticks_per_beat
     for index, part in enumerate(song.parts):
         if part.kind == "pitched":
-            starts = np.sort(song.notes["start"][song.notes["part"] == index])
+            starts = np.sort(song.notes["start"][song.instruments[song.notes["part"]] == index])
             met = np.searchsorted(starts, syllables + slack) > np.searchsorted(starts, syllables - slack)
             agreement[index] = 2 * met.sum() / (len(starts) + len(syllables))
     return [int(agreement.argmax())] if agreement.max() >= LEAST_AGREEMENT else []

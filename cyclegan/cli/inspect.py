@@ -56,7 +56,9 @@ def _facts(analysis: Analysis) -> dict[str, Any]:
     if drums == len(song.notes):
         warnings.append("There are no pitched notes to transfer.")
     if unseen:
-        warnings.append(f"{unseen} notes are sound effects or outside MIDI 24-107, and pass through unchanged.")
+        warnings.append(
+            f"{unseen} notes are unheard, sound effects or outside MIDI 24-107, and pass through unchanged."
+        )
     if grid.is_guess:
         warnings.append(grid.describe(song))
     return {

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cyclegan.analysis.heard import Heard, heard_notes
-from cyclegan.analysis.sounding import sounding_notes
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import QUALITIES, Chord, Key, Span
 from cyclegan.song.song import Ints, Mask, Song
+from cyclegan.song.sounding import sounding_notes
 
 UNKNOWN = -1
 

@@ -1,7 +1,7 @@
 """MIDI bytes to a Song and back, with nothing lost on the way."""
 
 from bisect import bisect_right
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,10 @@ import numpy as np
 
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.formats import smf
-from cyclegan.song.channels import default_voice, track_ports, voice_changes
+from cyclegan.song.channels import DRUM_CHANNEL, default_voice, track_ports, voice_changes
+from cyclegan.song.instruments import joined
+from cyclegan.song.named_drums import are_named_drums
+from cyclegan.song.parameters import Zones, mpe_zones
 from cyclegan.song.song import (
     DEFAULT_TEMPO_US,
     FIRST,
@@ -194,6 +197,27 @@ def _assign_parts(notes: Notes, events: list[Event]) -> tuple[Part, ...]:
             until = int(np.searchsorted(starts, ticks[latest])) if latest < len(ticks) else len(rows)
             notes["part"][rows[done:until]] = found[kind]
             done = until
-    if len({part.track for part in parts}) == 1 and len(parts) > 1:  # The name of a lone track is the song's title.
+    zones = mpe_zones(events, ports)
+    parts = joined(_with_hidden_drums(parts, notes, events, zones), notes, zones)
+    players = {part if part.first_channel is None else part.first_channel for part in parts}
+    if len({part.track for part in parts}) == 1 and len(players) > 1:  # The name of a lone track is the song's title.
         parts = [replace(part, raw_name=b"") for part in parts]
     return tuple(parts)
+
+
+def _with_hidden_drums(parts: list[Part], notes: Notes, events: list[Event], zones: Zones) -> list[Part]:
+    """Drums that their channel does not show: named ones, and a track for channel 10 alone beside an MPE keyboard."""
+    programs = defaultdict(set)
+    for event in events:
+        if event.data[0] >> 4 == 0xC:
+            programs[event.track].add(event.data[1])
+    in_track = Counter(part.track for part in parts)
+    zoned = {channel for members in zones.values() for channel in members if channel % 16 == DRUM_CHANNEL}
+
+    def is_drums(index: int, part: Part) -> bool:
+        if part.kind != "pitched" or in_track[part.track] > 1:
+            return False
+        pitches = notes["pitch"][notes["part"] == index]
+        return part.channel in zoned or are_named_drums(part.raw_name, programs[part.track], pitches)
+
+    return [replace(part, kind="drums") if is_drums(index, part) else part for index, part in enumerate(parts)]

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cyclegan.gan.places import between_compound_eighths, step_places
-from cyclegan.gan.roll import LOWEST_PITCH, Roll, draw_notes, in_model_range, note_cells, roll_notes
+from cyclegan.gan.roll import LOWEST_PITCH, Roll, draw_notes, in_model_range, model_notes, note_cells, roll_notes
 from cyclegan.song.channels import while_pitched
 from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Floats, Ints, Mask, Notes, Song, new_notes, retimed
+from cyclegan.song.sounding import audible_notes, transposition
 
 UNMATCHED = -1
 NEIGHBOURS = np.arange(-32, 16)
@@ -31,15 +32,16 @@ LOWEST_PLAYABLE = (
 class Permissions:
     editable: Mask  # notes that may change at all
     protected: Mask  # notes that may move by a step, but are never removed, struck again or cut by more than half
-    melody_part: int | None  # takes no new notes while another part can
+    melody_part: int | None  # its instrument takes no new notes while another can
     first_step: int
     end_step: int
+    may_add: bool
 
 
 def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Permissions) -> Song:
     """`before` is the song's roll. Notes that `after` keeps come back exactly as they were."""
     visible = in_model_range(song)
-    notes, editable, protected = song.notes[visible], allowed.editable[visible], allowed.protected[visible]
+    notes, editable, protected = model_notes(song), allowed.editable[visible], allowed.protected[visible]
     if not editable.any():
         return song
     old, new = _RollNotes(before), _RollNotes(after)
@@ -56,19 +58,25 @@ def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Perm
     mine = group[changing]
     edited[changing] = _follow(notes[changing], protected[changing], old.end[mine], successor[mine], rewrite)
 
-    edited = np.where(while_pitched(edited, song), edited, notes)  # No move across a change to a sound effect.
+    written = song.notes[visible]
+    edited["pitch"] = written["pitch"]
+    edited["end"] = edited["end"].clip(max=song.last_beat_tick)
+    # No move across a change of tuning or to a sound effect, nor out of the song.
+    may_move = while_pitched(edited, song) & (transposition(edited, song) == transposition(written, song))
+    edited = np.where(may_move & (edited["end"] > edited["start"]), edited, written)
 
     fixed = ~editable | protected
     off_limits = (draw_notes(notes[fixed], grid) > 0) & (draw_notes(notes[~fixed], grid) == 0)
     may_add = ~off_limits[new.start, new.column] & (new.start >= allowed.first_step) & (new.start < allowed.end_step)
-    added = _new_notes(song, notes[editable], rewrite._replace(is_added=is_added & may_add))
+    added = _new_notes(song, notes[editable], rewrite._replace(is_added=is_added & may_add & allowed.may_add))
     result = np.concatenate([song.notes[~visible], edited[survives | fixed], added])
-    return replace(song, notes=without_collisions(result, song))
+    stands = np.concatenate([np.ones((~visible).sum(), bool), ~editable[survives | fixed], np.zeros(len(added), bool)])
+    return replace(song, notes=without_collisions(result, song, fixed=stands))
 
 
 def played_ticks(song: Song, grid: Grid) -> Floats:
     """When each step is really played, so that a new note lands with the band and not on the bare grid."""
-    onsets = np.sort(song.notes["start"])
+    onsets = np.sort(audible_notes(song)["start"])
     step = grid.nearest_step(onsets)
     struck, first, count = np.unique(step, return_index=True, return_counts=True)
     ticks, lengths = grid.step_ticks.copy(), np.gradient(grid.step_ticks)
@@ -152,7 +160,7 @@ def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite) -> Notes:
     A note too low for its instrument goes up an octave, or else is left out.
     """
     new, is_added, grid, ticks, allowed = rewrite
-    if (accompanying := donors["part"] != allowed.melody_part).any():
+    if (accompanying := song.instruments[donors["part"]] != allowed.melody_part).any():
         donors = donors[accompanying]
     donor_start, donor_end, donor_column = note_cells(donors, grid)
     bent = {
@@ -176,4 +184,6 @@ def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite) -> Notes:
     velocity = np.ceil(donors["velocity"][nearest] * NEW_NOTE_LOUDNESS)
     column = column + 12 * (column < lowest[nearest])
     added = new_notes(start_tick, end_tick, column + LOWEST_PITCH, velocity, donors["part"][nearest])
-    return added.compress((added["end"] > added["start"]) & (column >= lowest[nearest]) & while_pitched(added, song))
+    added["pitch"] -= transposition(added, song)
+    playable = (column >= lowest[nearest]) & (added["pitch"] >= 0) & (added["pitch"] < 128)
+    return added.compress((added["end"] > added["start"]) & playable & while_pitched(added, song))

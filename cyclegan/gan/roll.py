@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from cyclegan.song.grid import STEPS_PER_BAR, Grid
 from cyclegan.song.song import Ints, Mask, Notes, Part, Song, new_notes
+from cyclegan.song.sounding import concert_notes, sounding_notes
 
 Roll = NDArray[np.uint8]  # (..., steps, 84); each cell is 0 (silent), HELD or ONSET
 HELD, ONSET = 1, 2
@@ -17,8 +18,13 @@ FEWEST_PHRASE_NOTES = 16
 
 def in_model_range(song: Song) -> Mask:
     """The notes that a model can see and change."""
-    pitch = song.notes["pitch"]
-    return song.of_kind("pitched") & (pitch >= LOWEST_PITCH) & (pitch < LOWEST_PITCH + PITCHES)
+    sounding = sounding_notes(song)
+    return sounding.is_heard & (sounding.pitch >= LOWEST_PITCH) & (sounding.pitch < LOWEST_PITCH + PITCHES)
+
+
+def model_notes(song: Song) -> Notes:
+    """Those notes, at concert pitch."""
+    return concert_notes(song)[in_model_range(song)]
 
 
 def note_cells(notes: Notes, grid: Grid) -> tuple[Ints, Ints, Ints]:
@@ -39,7 +45,7 @@ def draw_notes(notes: Notes, grid: Grid) -> Roll:
 
 def song_roll(song: Song, grid: Grid) -> Roll:
     """All pitched tracks merged, as in the paper."""
-    return draw_notes(song.notes[in_model_range(song)], grid)
+    return draw_notes(model_notes(song), grid)
 
 
 def with_onsets(sounding: Mask) -> Roll:
@@ -74,7 +80,7 @@ def top_line(roll: Roll) -> Mask:
 
 def top_line_notes(song: Song, grid: Grid) -> Mask:
     visible = in_model_range(song)
-    start, _, column = note_cells(song.notes[visible], grid)
+    start, _, column = note_cells(model_notes(song), grid)
     on_top = np.zeros(len(song.notes), bool)
     on_top[visible] = top_line(song_roll(song, grid))[start, column]
     return on_top

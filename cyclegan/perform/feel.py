@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from cyclegan.song.channels import track_ports
 from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import STEPS_PER_BEAT, Grid
-from cyclegan.song.song import NEW, Floats, Ints, Mask, Song, retimed
+from cyclegan.song.parameters import mpe_zones
+from cyclegan.song.song import NEW, Floats, Ints, Mask, Notes, Song, retimed
+from cyclegan.song.sounding import audible_notes, sounding_notes
 
 # Places in the beat. Everything from EARLY to LATE can be the off-beat eighth: straight, swung or dotted.
 KNOTS = np.array([0, 0.25, 0.36, 0.44, 0.5, 0.75, 0.8, 1])
@@ -23,8 +26,10 @@ def apply_feel(
 ) -> Song:
     """Swings or straightens `beats` of the edited `song`. Compound beats already roll, and stay."""
     notes = song.notes
+    audible = np.append(sounding_notes(original).is_audible, True)[notes["origin"]]
     movable = ~np.isin(notes["part"], list(fixed_parts))
-    targets = _swung(song, original, grid) if swing else _straightened(song, original, grid)
+    heard = replace(song, notes=notes[audible])
+    targets = _swung(heard, original, grid) if swing else _straightened(heard, original, grid)
     active = np.zeros(len(targets), bool)
     active[beats.start : beats.stop] = grid.beat_steps[beats.start : beats.stop] == STEPS_PER_BEAT
     targets = KNOTS + (targets - KNOTS) * amount * active[:, None]
@@ -33,27 +38,44 @@ def apply_feel(
     knots, shifts = np.append(knots, grid.beat_ticks[-1]), np.append(shifts, 0)
 
     def warp(ticks: Ints) -> Ints:
-        return np.asarray(ticks + np.interp(ticks, knots, shifts).round().astype(np.int64)).clip(0)
+        warped = ticks + np.interp(ticks, knots, shifts).round().astype(np.int64)
+        return np.asarray(warped.clip(0, np.maximum(ticks, original.last_beat_tick - 1)))
 
     movable &= notes["start"] >= grid.beat_ticks[beats.start]
+    movable &= audible | _overtaken(notes, audible, warp(notes["start"]))
     start = np.where(movable, warp(notes["start"]), notes["start"])
     # The warp is flat around the off-beat, which would squeeze a short note there to nothing.
     shortest = np.minimum(notes["end"] - notes["start"], song.ticks_per_beat // 6)
-    end = np.where(movable, np.maximum(warp(notes["end"]), start + shortest), notes["end"])
-    fixed_channels = {(song.parts[part].track, song.parts[part].channel % 16) for part in fixed_parts}
+    least_end = np.minimum(start + shortest, np.maximum(notes["end"], original.last_beat_tick))
+    end = np.where(movable, np.maximum(warp(notes["end"]), least_end), notes["end"])
+    # Any track's pedal or bend reaches a kept track on its channel, and an MPE manager's reaches its whole zone.
+    ports, fixed_channels = track_ports(song.events), {song.parts[part].channel for part in fixed_parts}
+    fixed_channels |= {
+        manager for manager, members in mpe_zones(song.events, ports).items() if fixed_channels.intersection(members)
+    }
     events = tuple(
         event._replace(tick=tick)
         if tick != event.tick
         and (
             event.data[:2] in TEXT_EVENTS
-            or (event.data[0] < 0xF0 and (event.track, event.data[0] % 16) not in fixed_channels)
+            or (event.data[0] < 0xF0 and ports[event.track] + event.data[0] % 16 not in fixed_channels)
         )
         else event
         for event, tick in zip(
             song.events, warp(np.array([event.tick for event in song.events], np.int64)).tolist(), strict=True
         )
     )
-    return replace(song, notes=without_collisions(retimed(notes, start, end), song), events=events)
+    return replace(song, notes=without_collisions(retimed(notes, start, end), song, fixed=~movable), events=events)
+
+
+def _overtaken(notes: Notes, audible: Mask, start: Ints) -> Mask:
+    """What is not heard stays, unless a note of its part would pass it: a keyswitch must stay ahead of its note."""
+    offset = notes["part"].astype(np.int64) * (max(start.max(), notes["start"].max()) + 1)
+    before, after = (
+        np.searchsorted(np.sort((offset + ticks)[audible]), offset + notes["start"])
+        for ticks in (notes["start"], start)
+    )
+    return np.asarray(before != after)
 
 
 def _swung(song: Song, original: Song, grid: Grid) -> Floats:
@@ -66,7 +88,7 @@ def _swung(song: Song, original: Song, grid: Grid) -> Floats:
     quick = np.interp(2 * bpm, SWING_BPM, SWING_POINT) / 2
     sixteenths = _through(quick, 0.5 + 0 * quick, 0.5 + quick)
 
-    beat, place = _beat_and_place(original.notes["start"], grid)
+    beat, place = _beat_and_place(audible_notes(original)["start"], grid)
     count = len(point)
     has_two_offbeats = _has_two_offbeats(song, original, grid)
     has_run = _any_in_beat(beat, (place > 0.18) & (place < 0.3), count) & has_two_offbeats

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import FileSet, file_kind
-from cyclegan.render.synth import EVENT_FRAMES, SAMPLE_RATE, Synth, open_synth
-from cyclegan.song.channels import DRUM_CHANNEL, track_ports, voice_changes
-from cyclegan.song.song import FIRST, LAST, Ints, Song
+from cyclegan.render.messages import SET_DRUMS, synth_messages
+from cyclegan.render.synth import SAMPLE_RATE, Synth, open_synth
+from cyclegan.song.song import Ints, Song
 
 FORMATS = ("wav", "flac", "mp3")
 BLOCK_FRAMES = 2 * SAMPLE_RATE
@@ -22,8 +22,6 @@ BLOCK_BYTES = BLOCK_FRAMES * 2 * 2
 TAIL_S = 1.5
 LOUDEST, MOST_GAIN = 0.9, 30.0
 FULL_SCALE = 32767
-SET_DRUMS = 0x100  # Not a MIDI message: turns a channel into a drum part, or back.
-ALL_NOTES_OFF = 123
 
 
 class Rendering:
@@ -77,7 +75,7 @@ class Rendering:
 
     def _run(self, song: Song, soundfont: Path | None) -> None:
         try:
-            messages = _messages(song)
+            messages = synth_messages(song)
             synth = open_synth(soundfont, 16 * (int(messages[:, 1].max(initial=0)) // 16 + 1))
             try:
                 for samples in _play(synth, messages, self.frames):
@@ -117,38 +115,6 @@ def save_together(songs: Mapping[Path, Song], files: FileSet, soundfont: Path | 
         renderings = {song: stack.enter_context(closing(Rendering(song, soundfont))) for song in set(songs.values())}
         gain = final_gain(list(renderings.values()))
         list(pool.map(lambda path: renderings[songs[path]].save(path, gain, files), songs))
-
-
-def _messages(song: Song) -> Ints:
-    """Rows of frame, channel, kind and two data bytes, in playing order."""
-    notes, ports = song.notes, track_ports(song.events)
-    rows = [
-        (tick, order, ports[track] + data[0] % 16, data[0] & 0xF0, data[1], data[-1])
-        for tick, order, track, data in song.events
-        if data[0] < 0xF0
-    ]
-    changes = voice_changes(list(song.events))
-    for channel in {part.channel for part in song.parts}:
-        is_drums = channel == DRUM_CHANNEL
-        kinds = {0: channel % 16 == DRUM_CHANNEL} | {
-            tick: kind == "drums" for tick, (_, kind) in changes.get(channel, {}).items()
-        }
-        for tick, drums in kinds.items():
-            if drums != is_drums:
-                rows.append((tick, LAST - 1, channel, SET_DRUMS, is_drums := drums, 0))
-    channel = np.array([part.channel for part in song.parts])[notes["part"]]
-    ones = np.ones(len(notes), np.int64)
-    # Set-up goes before notes even when it sits on a later track. A drum hit without length must still sound.
-    ons = np.column_stack([notes["start"], LAST * ones, channel, 0x90 * ones, notes["pitch"], notes["velocity"]])
-    offs = np.column_stack(
-        [np.maximum(notes["end"], notes["start"] + 1), FIRST * ones, channel, 0x80 * ones, notes["pitch"], ones]
-    )
-    table = np.concatenate([np.array(rows, np.int64).reshape(-1, 6), offs, ons])
-    # Omni, mono and poly (124-127) end their channel's notes. FluidSynth would also switch other channels off.
-    table[(table[:, 3] == 0xB0) & (table[:, 4] > ALL_NOTES_OFF), 4] = ALL_NOTES_OFF
-    table = table[np.lexsort((table[:, 1], table[:, 0]))]
-    table[:, 1] = np.minimum(song.seconds(table[:, 0]), 1e6) * SAMPLE_RATE // EVENT_FRAMES * EVENT_FRAMES
-    return table[:, 1:]
 
 
 def _play(synth: Synth, messages: Ints, frames: int) -> Iterator[NDArray[np.float32]]:

@@ -9,6 +9,7 @@ import numpy as np
 from cyclegan.gan.roll import LOWEST_PITCH, Roll, roll_notes
 from cyclegan.song.grid import STEPS_PER_BAR, Grid
 from cyclegan.song.song import Floats, Song
+from cyclegan.song.sounding import concert_notes, sounding_notes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,14 +35,14 @@ def draw_songs(panels: Sequence[tuple[str, Song]], grid: Grid, kind: str) -> byt
     figure = _figure(16, 5)
     bars = np.arange(1, len(grid.bar_ticks) + 1)
     for axes, (title, song) in zip(figure.subplots(1, len(panels), sharex=True, sharey=True), panels, strict=True):
-        notes = song.notes[~song.of_kind("drums")]
+        notes = concert_notes(song)[sounding_notes(song).is_audible & ~song.of_kind("drums")]
         start, end = (np.interp(notes[edge], grid.bar_ticks, bars) for edge in ("start", "end"))
         _draw(
             axes,
             start,
             end,
             notes["pitch"].astype(float),
-            [TRACK_COLOURS[part % len(TRACK_COLOURS)] for part in notes["part"]],
+            [TRACK_COLOURS[part % len(TRACK_COLOURS)] for part in song.instruments[notes["part"]]],
         )
         axes.set_title(title, parse_math=False)
         axes.set_xlabel("Bar")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cyclegan.song.parameters import mpe_zones, passed_to_members
 from cyclegan.song.song import PORT, Event, Kind, Mask, Notes, Song
 
 DRUM_CHANNEL = 9
@@ -38,13 +39,15 @@ def default_voice(channel: int) -> Voice:
 def voice_changes(events: list[Event]) -> dict[int, dict[int, Voice]]:
     """For each channel that is ever set up, its voice from each tick on."""
     ports = track_ports(events)
+    zones = mpe_zones(events, ports)
+    in_zone = {channel for members in zones.values() for channel in members}
     is_xg = any(event.data[:2] == b"\xf0\x43" and event.data[3:4] == b"\x4c" for event in events)
     programs: dict[int, int] = defaultdict(int)
     banks: dict[int, int] = defaultdict(int)
     drum_modes: dict[int, bool] = {}
-    changes: dict[int, dict[int, Voice]] = defaultdict(dict)
+    changes: dict[int, dict[int, Voice]] = defaultdict(dict, {channel: {0: (0, "pitched")} for channel in in_zone})
     set_through: dict[int, int] = {}  # Sysex on one port can set up a part of another.
-    for tick, _, track, data in _setup_events(events):
+    for tick, _, track, data in _setup_events(events + passed_to_members(events, ports, zones)):
         port = ports[track]
         if RESET.match(data):
             channels = [channel for channel in changes if port in (channel - channel % 16, set_through.get(channel))]
@@ -60,14 +63,14 @@ def voice_changes(events: list[Event]) -> dict[int, dict[int, Voice]]:
         else:
             continue
         for channel in channels:
-            drum_mode = drum_modes.get(channel, channel % 16 == DRUM_CHANNEL)
+            drum_mode = drum_modes.get(channel, channel % 16 == DRUM_CHANNEL and channel not in in_zone)
             changes[channel][tick] = programs[channel], _kind(programs[channel], banks[channel], drum_mode, is_xg)
     return changes
 
 
 def while_pitched(notes: Notes, song: Song) -> Mask:
     """Which notes start while their channel plays an instrument, and not drums or an effect."""
-    channels = np.array([part.channel for part in song.parts])[notes["part"]]
+    channels = song.channels_of(notes)
     pitched = np.ones(len(notes), bool)
     for channel, voices in voice_changes(list(song.events)).items():
         kinds = np.array([kind == "pitched" for _, kind in (default_voice(channel), *voices.values())])

@@ -51,13 +51,14 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """What a musician calls a track: the notes of one channel in one track of the file."""
+    """The notes of one channel in one track of the file: as a rule, what a musician calls a track."""
 
     track: int
     channel: int  # 0-15, plus 16 for each port
     program: int
     kind: Kind
     raw_name: bytes = b""
+    first_channel: int | None = None  # of its instrument, where that plays on several channels of the track
 
     @cached_property
     def name(self) -> str:
@@ -109,6 +110,11 @@ class Song:
         return int(self.notes["end"].max(initial=0))
 
     @property
+    def last_beat_tick(self) -> int:
+        """The end, rounded up to one of the file's beats. No edit goes past it, so that a loop keeps its length."""
+        return -(-self.end_tick // self.ticks_per_beat) * self.ticks_per_beat
+
+    @property
     def duration_s(self) -> float:
         return float(self.seconds(self.end_tick))
 
@@ -116,10 +122,25 @@ class Song:
         """Which notes belong to parts of this kind."""
         return np.take(np.array([part.kind == kind for part in self.parts], bool), self.notes["part"].astype(np.int64))
 
+    def channels_of(self, notes: Notes) -> Ints:
+        return np.asarray(np.array([part.channel for part in self.parts], np.int64)[notes["part"]])
+
+    @cached_property
+    def instruments(self) -> Ints:
+        """For each part, the first part of its instrument: a guitar may have a channel a string, and MPE one a note."""
+        firsts: dict[tuple[int, int], int] = {}
+        return np.array(
+            [
+                index if part.first_channel is None else firsts.setdefault((part.track, part.first_channel), index)
+                for index, part in enumerate(self.parts)
+            ],
+            np.int64,
+        )
+
     def parts_called(self, track: str) -> list[int]:
-        """By a number from 1, or by a name that several may share."""
+        """All of an instrument's, by a number from 1, or by a name that several may share."""
         if track.isdecimal() and 1 <= int(track) <= len(self.parts):
-            return [int(track) - 1]
+            return list(np.flatnonzero(self.instruments == self.instruments[int(track) - 1]).tolist())
         if named := [index for index, part in enumerate(self.parts) if part.label.casefold() == track.casefold()]:
             return named
         raise CycleganError(
