@@ -1,17 +1,23 @@
 """The kinds of value that an option can have. Each reads what a user gave into one plain form, or refuses it."""
 
+import os
 import reprlib
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cyclegan.errors import CycleganError
+from cyclegan.errors import CycleganError, explaining
 
 LONGEST_TEXT, LARGEST_COUNT = 1000, 10**9
+LONGEST_CHART = 500_000
+
+NamedNote = tuple[float, int] | tuple[float, int, int]
 
 
 class Kind(ABC):
@@ -113,6 +119,40 @@ class BarRange(Kind):
         return ["-".join(str(bar or "end") for bar in value)]
 
 
+class ChartText(Kind):
+    """The text itself, or a path object. A string is never taken for a file's name, as it may come from a client."""
+
+    def read(self, value: Any, name: str) -> str | None:
+        if isinstance(value, os.PathLike):
+            with explaining(f"read {value}"), Path(value).open(encoding="utf-8-sig", errors="replace") as file:
+                text = file.read(LONGEST_CHART + 1)
+            if "\0" in text or not text.strip():
+                raise CycleganError(f"{value} holds no chart; save one as plain text in UTF-8.")
+            value = text
+        if not (value is None or isinstance(value, str)):
+            raise _refusal(name, "a chart's text or a pathlib.Path", value)
+        if value and len(value) > LONGEST_CHART:
+            raise CycleganError(f"A chart may have up to {LONGEST_CHART:,} characters.")
+        return value if value and value.strip() else None
+
+    def show(self, value: Any) -> list[str]:
+        """A short fingerprint, which tells takes and their files apart."""
+        return [f"{zlib.crc32(value.encode(errors='replace')) % 16**4:04x}"]
+
+
+class NoteList(Kind):
+    """Each note is its start in seconds and its pitch, as in `melody_notes`, and perhaps its track's number."""
+
+    def read(self, value: Any, name: str) -> tuple[tuple[float, ...], ...]:
+        notes = () if value is None else value
+        if not (isinstance(notes, list | tuple) and all(map(_is_note, notes))):
+            raise _refusal(name, "a list of [start_s, pitch] or [start_s, pitch, track]", value)
+        return tuple(sorted({(float(start_s), *map(int, rest)) for start_s, *rest in notes}))
+
+    def show(self, value: Any) -> list[str]:
+        return [str(len(value))]
+
+
 def plain(value: Any) -> Any:
     """NumPy's numbers and arrays as Python's."""
     if isinstance(value, list | tuple):
@@ -134,6 +174,12 @@ def _is_text(value: Any) -> bool:
 
 def _is_pair(value: Any) -> bool:
     return isinstance(value, list | tuple) and len(value) == 2
+
+
+def _is_note(value: Any) -> bool:
+    if not (isinstance(value, list | tuple) and len(value) in (2, 3)):
+        return False
+    return _is_number(value[0]) and 0 <= value[0] < LARGEST_COUNT and all(map(_is_whole, value[1:]))
 
 
 def _refusal(name: str, wanted: str, value: Any) -> CycleganError:

@@ -11,7 +11,20 @@ from typing import Any, Self, TypeVar
 from cyclegan.errors import CycleganError
 from cyclegan.gan.architecture import VARIANTS
 from cyclegan.models.catalogue import DEFAULT_VARIANT
-from cyclegan.option_kinds import BarRange, Choice, Genre, Kind, Number, Switch, Track, TrackActions, plain
+from cyclegan.option_kinds import (
+    BarRange,
+    ChartText,
+    Choice,
+    Genre,
+    Kind,
+    NamedNote,
+    NoteList,
+    Number,
+    Switch,
+    Track,
+    TrackActions,
+    plain,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,6 +55,13 @@ class Corrections:
     )
     tempo_factor: float = option(1, Choice((0.5, 1, 2)), "halves or doubles the grid's tempo", "tempo x{}")
     harmony: str = option("simple", Choice(("simple", "rich")), "the chords that a bare melody is given", "{} chords")
+    chords: str | None = option(None, ChartText(), "a chart that replaces the chords found", "chart {}")
+    melody_add: tuple[NamedNote, ...] = option(
+        (), NoteList(), "notes that belong to the tune", "tune +{}", noun="notes to add to the tune"
+    )
+    melody_remove: tuple[NamedNote, ...] = option(
+        (), NoteList(), "notes that do not belong to the tune", "tune -{}", noun="notes to take from the tune"
+    )
 
     def __post_init__(self) -> None:
         for name, declared in self.declared().items():

@@ -67,7 +67,7 @@ class Transfer:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return (*self.original.warnings, *self.draft.remarks)
+        return (*self.analysis.warnings, *self.draft.remarks)
 
     @property
     def before(self) -> Verdict:

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from cyclegan.models.catalogue import GENRES
-from cyclegan.option_kinds import BarRange, Choice, Genre, Number, Switch, TrackActions
+from cyclegan.option_kinds import BarRange, Choice, Genre, NoteList, Number, Switch, TrackActions
 from cyclegan.options import Options
 
 DETECT = "detect"
@@ -32,7 +32,7 @@ def control(name: str, labels: Mapping[Any, str] | None = None, typed: bool = Fa
             return radio((DETECT, *GENRES) if may_be_detected else GENRES)
         case Switch():
             return gr.Checkbox(**looks)
-        case BarRange() | TrackActions():
+        case BarRange() | TrackActions() | NoteList():
             return gr.JSON(label=looks["label"])
     return gr.Textbox(**looks)
 

@@ -10,6 +10,8 @@ import numpy as np
 from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.analysis.chord_network import ChordLogits, listen_for_chords
 from cyclegan.analysis.chords import recognised_chords
+from cyclegan.analysis.corrections import named_notes, with_chords
+from cyclegan.analysis.facts import harmony_facts, note_facts, song_facts, song_warnings
 from cyclegan.analysis.find_grid import find_grid
 from cyclegan.analysis.form import found_sections
 from cyclegan.analysis.genre import Verdict, genre_probabilities, verdict
@@ -20,6 +22,8 @@ from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line
 from cyclegan.analysis.tune_hints import with_hints
 from cyclegan.analysis.tune_network import tune_chances
 from cyclegan.errors import CycleganError
+from cyclegan.formats.chart_reader import Chart, read_chart
+from cyclegan.formats.chart_writer import write_chart
 from cyclegan.gan.roll import top_line_notes
 from cyclegan.models.catalogue import Model
 from cyclegan.networks.weights import shipped_weights
@@ -55,6 +59,10 @@ class Analysis:
     song: Song
     corrections: Corrections = Corrections()
     known_grid: Grid | None = None  # spares the search, for music whose bars are certain
+
+    def __post_init__(self) -> None:
+        """A chart or a note that does not fit the song is refused now, whether or not an engine asks for it."""
+        _ = self._own_chart, self._own_tune
 
     def corrected(self, **corrections: Any) -> "Analysis":
         return replace(self, corrections=self.corrections.changed(**corrections))
@@ -109,9 +117,24 @@ class Analysis:
             raise CycleganError(f"{song.name}: track {chosen} has no pitched notes, so it cannot be the melody.")
         return part
 
-    @finding(*TUNE)
+    @cached_property
+    def _own_tune(self) -> tuple[Mask, Mask] | None:
+        """The notes that the user adds, and those that they take away."""
+        added, removed = self.corrections.melody_add, self.corrections.melody_remove
+        if not (added or removed):
+            return None
+        return named_notes(self.song, self.sounding, added), named_notes(self.song, self.sounding, removed)
+
+    @finding(*TUNE, "melody_add", "melody_remove")
     def tune(self) -> Mask:
         """Which of `song.notes` are the tune."""
+        if self._own_tune is None:
+            return self._chosen_tune
+        added, removed = self._own_tune
+        return (self._chosen_tune & ~removed) | added
+
+    @finding(*TUNE)
+    def _chosen_tune(self) -> Mask:
         chosen, tune = self.corrections.melody, np.zeros(len(self.song.notes), bool)
         if chosen == "top":
             return top_line_notes(self.song, self.grid) & self.sounding.is_heard
@@ -137,8 +160,16 @@ class Analysis:
     def sections(self) -> tuple[Section, ...]:
         return found_sections(self.song, self.heard, self._found_tune, self.grid)
 
-    @finding(*GRID, "harmony")
+    @cached_property
+    def _own_chart(self) -> Chart | None:
+        return read_chart(self.corrections.chords, self.song, self.grid) if self.corrections.chords else None
+
+    @cached_property
     def chords(self) -> Chords:
+        return with_chords(self._found_chords, self._own_chart.chords) if self._own_chart else self._found_chords
+
+    @finding(*GRID, "harmony")
+    def _found_chords(self) -> Chords:
         heard, grid = self.heard, self.grid
         if not len(heard):
             return (Span(0, len(grid.beat_steps), None),)
@@ -146,6 +177,27 @@ class Analysis:
             tune = heard.select(self._found_tune)
             return harmonised(self._chord_logits, tune, grid, self.keys, self.sections, self.corrections.harmony)
         return recognised_chords(self._chord_logits, heard, heard.select(~self._found_tune), grid)
+
+    @property
+    def chart(self) -> str:
+        """As `cyclegan chart` prints it."""
+        return write_chart(self.song, self.grid, self.chords, self.keys, self.sections)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.song.warnings, *(self._own_chart.warnings if self._own_chart else ()))
+
+    def report(self) -> dict[str, Any]:
+        """As `cyclegan inspect --json` prints it."""
+        song, grid = self.song, self.grid
+        return {
+            **song_facts(song, grid),
+            "genre": self.genre,
+            "tracks": self.tracks,
+            **harmony_facts(song, grid, self.key, self.keys, self.chords, self.sections),
+            "melody_notes": note_facts(song, self.sounding.pitch, self.tune),
+            "warnings": [*self.warnings, *song_warnings(song, grid)],
+        }
 
     def tune_in(self, version: Song) -> Mask:
         """The same for a song that was made from this one."""

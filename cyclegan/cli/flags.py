@@ -3,9 +3,10 @@
 import argparse
 import re
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
-from cyclegan.option_kinds import BarRange, Choice, Number, Switch, TrackActions
+from cyclegan.option_kinds import BarRange, ChartText, Choice, NoteList, Number, Switch, TrackActions
 from cyclegan.options import Corrections, Option
 
 Chosen = TypeVar("Chosen", bound=Corrections)
@@ -33,6 +34,11 @@ def read_flags(arguments: argparse.Namespace, options: type[Chosen]) -> Chosen:
     return options(**{name: getattr(arguments, name) for name in options.declared()})
 
 
+def flag_files(arguments: argparse.Namespace, options: type[Corrections]) -> list[Path]:
+    """The files that the flags read, which are inputs too."""
+    return [value for name in options.declared() if isinstance(value := getattr(arguments, name), Path)]
+
+
 def _reading(declared: Option) -> dict[str, Any]:
     match declared.kind:
         case Number(low, high):
@@ -43,6 +49,11 @@ def _reading(declared: Option) -> dict[str, Any]:
             return {"type": parse, "choices": choices, "help": f"{declared.help} (default {declared.default})"}
         case Switch():
             return {"action": "store_true"}
+        case ChartText():
+            return {"type": Path, "metavar": "FILE"}
+        case NoteList():
+            looks = {"metavar": "SECONDS:PITCH[:TRACK],...", "help": f"{declared.help}; repeatable"}
+            return {"type": _notes, "action": "extend", "default": [], **looks}
         case BarRange():
             return {"type": _bar_range, "metavar": "FIRST-LAST"}
     return {"metavar": declared.metavar or type(declared.kind).__name__.upper()}
@@ -50,6 +61,13 @@ def _reading(declared: Option) -> dict[str, Any]:
 
 def _with_action(action: str, track: str) -> tuple[str, str]:
     return track, action
+
+
+def _notes(text: str) -> list[list[float]]:
+    try:
+        return [[float(number) for number in note.split(":")] for note in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError("give notes like 12.5:67,13:69") from None
 
 
 def _bar_range(text: str) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Show what is in MIDI files: tracks, grid and genre."""
+"""Show what is in MIDI files: tracks, grid, genre, key, chords, form and tune."""
 
 import argparse
 import json
@@ -11,7 +11,6 @@ from cyclegan.analysis.analysis import Analysis
 from cyclegan.cli.flags import add_flags, read_flags
 from cyclegan.errors import CycleganError, within_memory
 from cyclegan.formats.batch import is_batch, song_files
-from cyclegan.gan.roll import in_model_range
 from cyclegan.options import Corrections
 from cyclegan.song.song import Song
 
@@ -28,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     for file, read in _songs(arguments.files):
         try:
             with within_memory(file):
-                facts = _facts(Analysis(read(), corrections))
+                facts = Analysis(read(), corrections).report()
         except CycleganError as error:
             facts = {"error": str(error)}
             failures += 1
@@ -48,37 +47,16 @@ def _songs(names: list[str]) -> Iterator[tuple[str, Callable[[], Song]]]:
             yield song.label if is_batch(Path(name)) else name, song.read
 
 
-def _facts(analysis: Analysis) -> dict[str, Any]:
-    song, grid = analysis.song, analysis.grid
-    drums = int(song.of_kind("drums").sum())
-    unseen = len(song.notes) - drums - int(in_model_range(song).sum())
-    warnings = list(song.warnings)
-    if drums == len(song.notes):
-        warnings.append("There are no pitched notes to transfer.")
-    if unseen:
-        warnings.append(
-            f"{unseen} notes are unheard, sound effects or outside MIDI 24-107, and pass through unchanged."
-        )
-    if grid.is_guess:
-        warnings.append(grid.describe(song))
-    return {
-        "pitched_notes": len(song.notes) - drums,
-        "drum_notes": drums,
-        "duration_s": round(song.duration_s, 4),
-        "downbeats_s": grid.downbeats_s(song).round(4).tolist(),
-        "grid": {"origin": grid.origin, "bars": grid.bars_in(song), "description": grid.describe(song)},
-        "genre": analysis.genre,
-        "tracks": analysis.tracks,
-        "warnings": warnings,
-    }
-
-
 def _print(file: str, facts: dict[str, Any]) -> None:
     print(
         f"{file}: {facts['duration_s']:.1f} s, {facts['pitched_notes']} pitched notes, {facts['drum_notes']} drum notes"
     )
     print(f"  {facts['grid']['description']}")
     print("  Genre: " + (", ".join(f"{genre} {share:.0%}" for genre, share in facts["genre"].items()) or "unknown"))
+    if facts["key"]:
+        changes = " > ".join(span["key"] for span in facts["keys"])
+        print(f"  Key: {facts['key']}" + f" ({changes})" * (len(facts["keys"]) > 1))
+        print("  Form: " + " ".join(section["label"] for section in facts["sections"]))
     for track in facts["tracks"]:
         print("  Track {number}: {name} ({instrument}), {notes} notes".format(**track) + ", melody" * track["melody"])
     for warning in facts["warnings"]:

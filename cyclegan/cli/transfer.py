@@ -4,9 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from cyclegan.cli.flags import add_flags, read_flags
+from cyclegan.cli.flags import add_flags, flag_files, read_flags
 from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.cli.plan import plan
+from cyclegan.cli.warn import warn
 from cyclegan.errors import CycleganError, explaining, within_memory
 from cyclegan.models.catalogue import check_genres, open_model
 from cyclegan.options import Options
@@ -14,7 +15,6 @@ from cyclegan.pipeline import transfer
 from cyclegan.render import audio, picture
 from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
 from cyclegan.saving import Side, format_of, save_take
-from cyclegan.take import Transfer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     model = open_model(arguments.model) if arguments.model else None
     check_genres([options.to, options.source], model)
     jobs = plan(arguments.inputs, arguments.out, _extras(arguments))
-    outputs = Outputs(arguments.force, [*(job.song.file for job in jobs), arguments.soundfont, arguments.model])
+    inputs = [*(job.song.file for job in jobs), arguments.soundfont, arguments.model, *flag_files(arguments, Options)]
+    outputs = Outputs(arguments.force, inputs)
     if any(format_of(path) in audio.FORMATS for path in jobs[0].sides) and not has_fluidsynth():
         print(INSTALL_HINT, file=sys.stderr)
     failures = 0
@@ -50,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(error, file=sys.stderr)
             failures += 1
         else:
-            _warn(result)
+            warn(result.analysis, result.warnings)
             print(f"{job.out}: {summary}")
     return int(failures > 0)
 
@@ -61,9 +62,3 @@ def _extras(arguments: argparse.Namespace) -> dict[str, Side]:
     if arguments.picture:
         extras[f".{arguments.picture}"] = "after"
     return extras
-
-
-def _warn(result: Transfer) -> None:
-    guessed = [result.grid.describe(result.original)] * result.grid.is_guess
-    for warning in (*result.warnings, *guessed):
-        print(f"{result.original.name}: {warning}", file=sys.stderr)

@@ -1,5 +1,6 @@
-"""Chords and keys, and how a musician spells them. Pitch classes count from C as 0."""
+"""Chords, keys and sections. Pitch classes count from C as 0."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar
 
@@ -21,7 +22,8 @@ QUALITIES = {
     "minmaj7": (0, 3, 7, 11),
     "aug7": (0, 4, 8, 10),
 }
-FLAT_FIVE, SIXTH, SEVENTH = 6, 9, 10
+FLAT_FIVE, SIXTH, SEVENTH, MAJOR_SEVENTH = 6, 9, 10, 11
+NO_THIRD = 12  # The octave takes its place, as in C5.
 FLAT_NINE, NINE, SHARP_NINE, ELEVEN, SHARP_ELEVEN, FLAT_THIRTEEN, THIRTEEN = 13, 14, 15, 17, 18, 20, 21
 MAJOR_SCALE, MINOR_SCALE = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10)
 
@@ -32,6 +34,11 @@ class Span(NamedTuple, Generic[Value]):
     start: float
     end: float
     value: Value
+
+
+def by_beat(spans: Iterable[Span[Value]]) -> list[Value]:
+    """Of spans without gaps, from beat 0."""
+    return [value for start, end, value in spans for _ in range(round(start), round(end))]
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,8 @@ class Chord:
     def intervals(self) -> tuple[int, ...]:
         """Root, third or its suspension, fifth, and whatever else the chord has."""
         root, third, fifth, *seventh = QUALITIES[self.quality]
-        added = (step for step in self.added if step != FLAT_FIVE)
+        added = (step for step in self.added if step not in (FLAT_FIVE, NO_THIRD))
+        third = NO_THIRD if NO_THIRD in self.added else third
         return (root, third, FLAT_FIVE if FLAT_FIVE in self.added else fifth, *seventh, *added)
 
     @property
