@@ -1,5 +1,6 @@
 """Files that sound otherwise than they are written, in reading, analysis, audio and the CycleGAN's edits."""
 
+import shutil
 from dataclasses import replace
 
 import mido
@@ -7,6 +8,8 @@ import numpy as np
 import pytest
 
 from cyclegan import CycleganError, analyse, transfer
+from cyclegan.data.dataset import load_genre
+from cyclegan.data.prepare import prepare
 from cyclegan.formats.batch import song_files
 from cyclegan.formats.midi import read_file, read_midi, write_midi
 from cyclegan.gan.roll import song_roll
@@ -14,7 +17,7 @@ from cyclegan.perform.feel import apply_feel
 from cyclegan.render import synth
 from cyclegan.song.grid import written_grid
 from cyclegan.song.sounding import audible_notes, sounding_notes
-from tests.songs import CASES, events, made_up_song, midi_bytes, notes, on_channel, other_events, played
+from tests.songs import CASES, events, made_up_song, midi_bytes, notes, on_channel, other_events, played, write_genre
 from tests.test_audio import loudness, sound
 
 SOUNDING = CASES / "sounding"
@@ -253,3 +256,20 @@ def test_a_stored_zip_is_two_songs_and_never_one():
     assert [len(file.read().notes) > 0 for file in song_files(path)] == [True, True]
     with pytest.raises(CycleganError, match="zip"):
         read_file(path)
+
+
+def test_a_song_that_is_all_silenced_comes_back_as_it_was():
+    data = midi_bytes([control(7, 0), *played([(start * 10, length, pitch) for start, length, pitch in LINE * 2])])
+    take = transfer(data, "jazz")
+    assert events(take.midi) == events(data)
+    assert take.warnings == ("There are no pitched notes to transfer.",)
+    assert take.picture("png").startswith(b"\x89PNG")
+    assert loudness(sound(take.song)) < 1e-4
+
+
+def test_prepared_data_knows_the_same_music_however_it_is_written(tmp_path):
+    folder = write_genre(tmp_path / "genre", 0, songs=3)
+    for name in ("cc7_silent_track", "drums_named_channel_16", "plain", "rpn_coarse_tuning"):
+        shutil.copy(case(name), folder)
+    skipped = load_genre(prepare(folder)).report.skipped
+    assert [reason for _, reason in skipped] == ["a duplicate of cc7_silent_track.mid"] * 3
