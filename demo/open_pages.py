@@ -12,6 +12,8 @@ from cyclegan.render.audio import Rendering
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
 
+from .edits import History
+
 MOST_PAGES, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
 
 
@@ -33,6 +35,7 @@ class Take:
 class OpenPage:
     def __init__(self) -> None:
         self.takes: list[Take] = []
+        self.history = History()
         self._file: Path | None = None
         self._song: Song | None = None
         self._renderings: OrderedDict[tuple[Song, Path | None], Rendering] = OrderedDict()
@@ -42,8 +45,12 @@ class OpenPage:
         """The same object while the file stays, so that the work done on it is reused."""
         with self._lock:
             if self._song is None or file != self._file:
-                self._song, self._file = read_file(file), file
+                self._song, self._file, self.history = read_file(file), file, History()
             return self._song
+
+    def can_correct(self, take: Take) -> bool:
+        """Not a batch's first song, nor a sample from training."""
+        return take.song is self._song
 
     def add(self, take: Take) -> None:
         """Earlier takes of the same song stay, for comparison."""

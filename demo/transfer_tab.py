@@ -16,6 +16,7 @@ from cyclegan.render.synth import installed_soundfonts, open_synth
 from .access import Access, model_label
 from .batch import announcement, is_several, transfer_all
 from .controls import DETECT, control, option_value
+from .edits import History
 from .open_pages import OpenPage, OpenPages, Take
 from .scratch import example_folder
 from .widgets import element, on, player_value, table
@@ -163,15 +164,13 @@ class TransferTab:
             return reset | {self.player: announcement(files) if files else None}
         try:
             open_page = self._open_pages.of(request.session_hash)
+            open_page.history = History()
             player = self._show_grid(values | reset, request)
         except CycleganError as error:
             return reset | {self.player: {"error": str(error)}}
-        tracks = open_page.takes[-1].analysis.tracks
-        melody = next((track["number"] for track in tracks if track["melody"]), "top")
         listing: dict[str, Any] = {
-            "tracks": tracks,
-            "melody": melody,
-            "detected": melody,
+            "tracks": open_page.takes[-1].analysis.tracks,
+            "melody": "auto",
             "actions": {},
             "colours": TRACK_COLOURS,
         }
@@ -213,7 +212,8 @@ class TransferTab:
     def _run(self, open_page: OpenPage, values: Values) -> Transfer:
         if not values[self.files]:
             raise CycleganError("Drop in a MIDI file first, or pick an example.")
-        return transfer(open_page.song(Path(values[self.files][0])), **self._options(values))
+        found = analyse(open_page.song(Path(values[self.files][0])), **self._grid_options(values))
+        return transfer(open_page.history.now.applied(found), **self._options(values))
 
     def _add(self, open_page: OpenPage, result: Transfer, values: Values) -> None:
         open_page.add(Take(result.analysis, result, self._soundfont(values), result.title))
@@ -232,7 +232,7 @@ class TransferTab:
             "feel": values[self.feel],
             "band": values[self.band],
             "tracks": tracks.get("actions"),
-            "melody": "auto" if tracks.get("melody") == tracks.get("detected") else tracks["melody"],
+            "melody": tracks.get("melody", "auto"),
             "bars": (first or 1, last or None) if (first or 1) != 1 or last else None,
         }
 

@@ -10,9 +10,10 @@ from cyclegan.gan.roll import PHRASE_STEPS
 from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
-from cyclegan.song.song import Floats, Ints, Song
+from cyclegan.song.song import Ints, Song
 from cyclegan.song.sounding import sounding_notes
 
+from .lead_sheet import milliseconds, sheet_of
 from .open_pages import Take
 
 
@@ -24,25 +25,27 @@ def take_view(take: Take) -> dict[str, Any]:
         "duration": 1000 * (max(song.duration_s, result.song.duration_s if result else 0) + TAIL_S),
         "sampleRate": SAMPLE_RATE,
         "blockFrames": BLOCK_FRAMES,
-        "bars": _milliseconds(song, grid.bar_ticks[: grid.bars_in(song) + 1]),
-        "beats": _milliseconds(song, grid.beat_ticks),
-        "phrases": _milliseconds(song, grid.step_ticks[phrase_steps]),
+        "bars": milliseconds(song, grid.bar_ticks[: grid.bars_in(song) + 1]),
+        "beats": milliseconds(song, grid.beat_ticks),
+        "phrases": milliseconds(song, grid.step_ticks[phrase_steps]),
         "grid": grid.describe(song),
         "gridIsGuess": grid.is_guess,
         "warnings": [*(result or song).warnings, *[INSTALL_HINT] * (not has_fluidsynth())],
         "colours": TRACK_COLOURS,
     }
     if result is None:
-        return view | {"sides": [_side(song, np.zeros(len(song.notes), np.int64)) | {"heard": take.analysis.genre}]}
-    sides = zip((song, result.song), result.changes, (result.before, result.after), strict=True)
+        original = _side(song, np.zeros(len(song.notes), np.int64))
+        return view | {"sides": [original | {"heard": take.analysis.genre, "sheet": sheet_of(take.analysis)}]}
+    sheets = sheet_of(take.analysis), sheet_of(take.analysis, result.song)
+    sides = zip((song, result.song), result.changes, (result.before, result.after), sheets, strict=True)
     kept = [
         (melody_kept(before[None], after[None]), chroma_similarity(before[None], after[None]))
         for before, after in zip(*result.phrases, strict=True)
     ]
     return view | {
         "sides": [
-            _side(one, changes) | _heard(verdict, verdict.genres.index(result.target))
-            for one, changes, verdict in sides
+            _side(one, changes) | _heard(verdict, verdict.genres.index(result.target)) | {"sheet": sheet}
+            for one, changes, verdict, sheet in sides
         ],
         "source": result.source,
         "target": result.target,
@@ -52,15 +55,11 @@ def take_view(take: Take) -> dict[str, Any]:
     }
 
 
-def _milliseconds(song: Song, ticks: Floats | Ints) -> list[int]:
-    return list((1000 * song.seconds(ticks)).round().astype(int).tolist())
-
-
 def _side(song: Song, changes: Ints) -> dict[str, Any]:
     notes = song.notes
     return {
-        "start": _milliseconds(song, notes["start"]),
-        "end": _milliseconds(song, notes["end"]),
+        "start": milliseconds(song, notes["start"]),
+        "end": milliseconds(song, notes["end"]),
         "pitch": sounding_notes(song).pitch.tolist(),
         "part": sounding_notes(song).instrument.tolist(),
         "change": changes.tolist(),

@@ -29,8 +29,10 @@ export function indexAt(ascending, value) {
   return low;
 }
 
-export async function fetched(url) {
-  const response = await fetch(url);
+export const failure = (error) => (error instanceof TypeError ? "The app does not answer; start it again and reload this page." : error.message);
+
+export async function fetched(url, options) {
+  const response = await fetch(url, options);
   if (!response.ok) throw new Error(await response.text());
   return response;
 }

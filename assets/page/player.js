@@ -1,10 +1,11 @@
 // <roll-player>: one player for before and after, with the song's takes and their downloads.
-import { clamp, fetched, indexAt, make, percent, shadowOf } from "./dom.js";
+import { clamp, failure, fetched, indexAt, make, percent, shadowOf } from "./dom.js";
+import { Editor } from "./editor.js";
 import { Sound } from "./sound.js";
 import { Stage } from "./stage.js";
 
 const DOWNLOADS = { MIDI: "mid", WAV: "wav", FLAC: "flac", MP3: "mp3", PNG: "png", SVG: "svg" };
-const KEY_HELP = "Click to seek, drag to loop bars. Space plays, F flips, D shows changes, ← → move by a bar, L loops one more bar, Esc ends the loop, + − 0 zoom.";
+const KEY_HELP = "Click to seek, drag to loop bars. Space plays, F flips, D shows changes, ← → move, L loops a bar more, Esc ends it, + − 0 zoom, S selects notes.";
 const clock = (time) => `${Math.floor(time / 60000)}:${String(Math.floor(time / 1000) % 60).padStart(2, "0")}`;
 
 class RollPlayer extends HTMLElement {
@@ -12,19 +13,21 @@ class RollPlayer extends HTMLElement {
     super();
     this.sound = new Sound((error) => this.complain(error));
     this.stage = new Stage(this.sound, () => this.refresh());
+    this.editor = new Editor(this.stage);
     this.keys = {
       " ": () => this.toggle(),
       f: () => this.sound.hear(this.view.counts ? 1 - this.sound.side : 0),
       d: () => this.showDifference(!this.stage.difference),
       l: () => this.loopOneMoreBar(),
-      escape: () => this.setLoop(null),
+      s: () => this.editor.select(!this.stage.selection),
+      escape: () => this.editor.close() || this.setLoop(null),
       arrowleft: () => this.skip(-1),
       arrowright: () => this.skip(1),
       home: () => this.skip(-Infinity),
       "+": () => this.stage.zoom(1.5),
       "=": () => this.stage.zoom(1.5),
       "-": () => this.stage.zoom(1 / 1.5),
-      0: () => this.stage.look(0, Infinity),
+      0: () => this.stage.zoom(0),
     };
     this.layOut();
     document.addEventListener("keydown", (event) => this.press(event));
@@ -44,13 +47,13 @@ class RollPlayer extends HTMLElement {
     this.sideButtons = ["Before", "After"].map((text, side) => button(text, () => this.sound.hear(side)));
     this.sideGroup = make("span", { className: "joined", role: "group", "aria-label": "Hear" }, ...this.sideButtons);
     this.differenceButton = button("Show changes", this.keys.d);
-    this.loopButton = button("", this.keys.escape, { title: "End the loop" });
+    this.loopButton = button("", () => this.setLoop(null), { title: "End the loop" });
     const zoom = [["−", "-", "Zoom out"], ["+", "+", "Zoom in"], ["Fit", 0, "Fit"]].map(([text, key, label]) => button(text, this.keys[key], { "aria-label": label }));
     for (const name of ["time", "heading", "notice", "facts", "downloads", "takes"]) this[name] = make("div", { className: name });
     this.notice.setAttribute("role", "status");
     const transport = make("div", { className: "transport" }, this.playButton, this.sideGroup, this.time, this.loopButton, this.differenceButton, make("span", { className: "joined" }, ...zoom));
     const help = make("p", { className: "quiet keys" }, KEY_HELP);
-    this.body = make("div", { className: "player", hidden: true }, this.heading, transport, this.stage.rolls, this.stage.scroller, this.facts, this.takes, this.downloads, help);
+    this.body = make("div", { className: "player", hidden: true }, this.heading, transport, this.stage.rolls, this.stage.scroller, this.editor.node, this.facts, this.takes, this.downloads, help);
     this.empty = make("p", { className: "empty", role: "status" });
     shadowOf(this).append(make("section", { "aria-label": "Player" }, this.empty, this.notice, this.body));
   }
@@ -63,6 +66,7 @@ class RollPlayer extends HTMLElement {
     }
     this.sound.pause();
     this.view = this.take = null;
+    this.editor.open(null);
     this.notice.replaceChildren();
     this.body.hidden = true;
     this.empty.hidden = false;
@@ -88,13 +92,15 @@ class RollPlayer extends HTMLElement {
       this.body.hidden = false;
       this.empty.hidden = true;
       this.stage.show(view, isNewSong);
+      const corrected = this.editor.open(view.canBeCorrected ? url : null, isNewSong);
       this.describe(url);
       this.refresh();
       if (focus) {
         this.stage.rolls.focus({ preventScroll: true });
         this.playButton.scrollIntoView({ block: "nearest" });
       }
-      this.dataset.take = take.token;
+      await corrected;
+      if (take === this.take) this.dataset.take = take.token;
     } catch (error) {
       this.complain(error);
     }
@@ -118,8 +124,7 @@ class RollPlayer extends HTMLElement {
   }
 
   complain(error) {
-    const text = error instanceof TypeError ? "The app does not answer; start it again and reload this page." : error.message;
-    this.notice.replaceChildren(make("p", { className: "problem" }, text));
+    this.notice.replaceChildren(make("p", { className: "problem" }, failure(error)));
     this.refresh();
   }
 
@@ -142,10 +147,12 @@ class RollPlayer extends HTMLElement {
 
   press(event) {
     const [target] = event.composedPath();
-    const action = this.keys[event.key.toLowerCase()];
+    const key = event.key.toLowerCase();
+    const step = this.editor.state && { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key];
+    const action = event.ctrlKey || event.metaKey ? step && (() => this.editor.send({ do: step })) : this.keys[key];
     const isTyping = target.matches("textarea, select, input:not([type=radio], [type=range], [type=checkbox])");
     const hasOwnUse = target.matches("input, button, a, summary") && /^( |Arrow|Home)/.test(event.key);
-    if (!action || !this.view || !this.offsetParent || isTyping || hasOwnUse || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || !this.view || !this.offsetParent || isTyping || hasOwnUse || event.altKey) return;
     event.preventDefault();
     action();
     this.refresh();

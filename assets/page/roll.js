@@ -6,6 +6,7 @@ const [RULER, DRUM_LANE, STRIP] = [20, 22, 20];
 const BLACK_KEYS = new Set([1, 3, 6, 8, 10]);
 const [KEPT, ADDED, REMOVED, MOVED] = [0, 1, 2, 3];
 const CHANGE_COLOURS = ["#8b93a3", "#12a06b", "#e04f4f", "#e09a1a"];
+const SELECTION_COLOUR = "#ff2d78";
 const [SOURCE_COLOUR, TARGET_COLOUR] = ["#d9822b", "#6366f1"];
 
 // The pitches that both rolls show, and whether they need a drum lane.
@@ -22,29 +23,48 @@ export function extent(view) {
   return { low: low - margin, high: high + margin, drums };
 }
 
-export function drawRoll(canvas, view, sideIndex, { start, span, loop, difference, pitches }) {
-  const [width, height, scale] = [canvas.clientWidth, canvas.clientHeight, window.devicePixelRatio];
-  if (!width) return;
-  [canvas.width, canvas.height] = [width * scale, height * scale];
-  const pen = canvas.getContext("2d");
-  pen.scale(scale, scale);
-  pen.font = "11px system-ui, sans-serif";
-  pen.textBaseline = "middle";
+// Where things are on the canvas.
+function frameOf(canvas, view, { start, span, pitches }) {
+  const [width, height, pen] = [canvas.clientWidth, canvas.clientHeight, canvas.getContext("2d")];
   const stripTop = height - (view.keptByPhrase ? 2 * STRIP + 2 : 0);
   const floor = stripTop - (pitches.drums ? DRUM_LANE : 0) - 2;
   const row = (floor - RULER) / (pitches.high - pitches.low + 1);
-  const frame = {
-    pen, view, width, floor, stripTop, row, pitches, start,
+  return {
+    pen, view, width, height, floor, stripTop, row, pitches, start,
     end: start + span,
     ink: getComputedStyle(canvas).color,
     x: (time) => KEYS_WIDTH + ((time - start) / span) * (width - KEYS_WIDTH),
     y: (pitch) => floor - (pitch - pitches.low + 1) * row,
   };
+}
+
+// The original's pitched notes that a box of pixels touches.
+export function notesIn(canvas, view, state, [left, top, width, height]) {
+  const { x, y, row } = frameOf(canvas, view, state);
+  const [side] = view.sides;
+  return [...side.start.keys()].filter((note) => {
+    const isAcross = x(side.start[note]) <= left + width && Math.max(x(side.end[note]), x(side.start[note]) + 1.5) >= Math.max(left, KEYS_WIDTH);
+    return isAcross && !side.drums[side.part[note]] && y(side.pitch[note]) <= top + height && y(side.pitch[note]) + row > top;
+  });
+}
+
+export function drawRoll(canvas, view, sideIndex, state) {
+  const [frame, scale, { loop, difference }] = [frameOf(canvas, view, state), window.devicePixelRatio, state];
+  const { pen, width, height } = frame;
+  if (!width) return;
+  [canvas.width, canvas.height] = [width * scale, height * scale];
+  pen.scale(scale, scale);
+  pen.font = "11px system-ui, sans-serif";
+  pen.textBaseline = "middle";
   pen.save();
   pen.rect(KEYS_WIDTH, 0, width, height);
   pen.clip();
   drawGrid(frame, loop);
+  pen.globalAlpha = sideIndex === 0 && state.selection?.size ? 0.45 : 1;
   drawNotes(frame, view.sides[sideIndex], difference);
+  if (!difference) drawOver(frame, view.sides[sideIndex], view.sides[sideIndex].sheet.tune, frame.ink, 0.5);
+  pen.globalAlpha = 1;
+  if (sideIndex === 0 && state.selection) drawSelection(frame, state);
   if (view.keptByPhrase) drawStrips(frame, sideIndex);
   pen.restore();
   drawKeyboard(frame);
@@ -107,6 +127,27 @@ function drawNotes({ pen, view, floor, row, start, end, x, y }, side, difference
       pen.fill();
     }
   }
+}
+
+// Paints some notes again, on top and `grow` pixels larger. The tune is in ink, the one colour that no track has.
+function drawOver({ pen, row, start, end, x, y }, side, notes, colour, grow) {
+  pen.fillStyle = colour;
+  for (const note of notes) {
+    if (side.end[note] < start || side.start[note] > end) continue;
+    const [left, sideways] = [x(side.start[note]), Math.max(grow - 0.5, 0)];
+    const length = Math.max(x(side.end[note]) - left - 1, 1.5);
+    pen.fillRect(left - sideways, y(side.pitch[note]) - grow, length + 2 * sideways, Math.max(row - 1, 1.5) + 2 * grow);
+  }
+}
+
+function drawSelection(frame, { selection, band }) {
+  const { pen, view } = frame;
+  drawOver(frame, view.sides[0], selection, SELECTION_COLOUR, 2);
+  drawOver(frame, view.sides[0], view.sides[0].sheet.tune.filter((note) => selection.has(note)), frame.ink, 0);
+  if (!band) return;
+  fill(pen, SELECTION_COLOUR, 0.12, ...band);
+  pen.strokeStyle = SELECTION_COLOUR;
+  pen.strokeRect(...band);
 }
 
 function drawStrips({ pen, view, stripTop, start, end, ink, x }, sideIndex) {

@@ -1,9 +1,13 @@
 // The rolls side by side, with one zoom, one scroll position and one playhead.
 import { clamp, indexAt, make, percent } from "./dom.js";
+import { Lane, symbolWidth } from "./lane.js";
 import { KEYS_WIDTH, drawRoll, extent } from "./roll.js";
+import { selectNotes } from "./selection.js";
 
 const SHORTEST_SPAN = 1500;
-const BARS_AT_FIRST = 16;
+const [BARS_AT_FIRST, FEWEST_BARS_AT_FIRST] = [16, 2];
+const READABLE_SHARE = 0.9;
+const STACKED_WIDTH = 32;
 const DRAG_PIXELS = 6;
 
 export class Stage {
@@ -20,8 +24,24 @@ export class Stage {
     Object.assign(this, { view, pitches: extent(view) });
     this.panels = view.sides.map((side, index) => this.panel(side, index));
     this.rolls.replaceChildren(...this.panels.map(({ figure }) => figure));
-    if (isNewSong) this.look(0, view.bars[BARS_AT_FIRST + 2] ? view.bars[BARS_AT_FIRST] : view.duration);
-    else this.look(this.start);
+    this.isZoomed &&= !isNewSong;
+    this.look(isNewSong ? 0 : this.start, this.isZoomed ? this.span : this.readableSpan());
+    this.movePlayhead(this.sound.playing);
+  }
+
+  // Until the user zooms: as many bars as leave most chord symbols room.
+  readableSpan() {
+    const { bars, duration, sides } = this.view;
+    const width = this.panels[0].lane.node.clientWidth;
+    const spans = sides.flatMap(({ sheet }) => sheet.chords.map(({ start, end, symbol }) => (width * (end - start)) / Math.min(symbolWidth(symbol), STACKED_WIDTH)));
+    const readable = (width && spans.sort((one, other) => other - one)[Math.floor(READABLE_SHARE * spans.length)]) || Infinity;
+    const most = bars[BARS_AT_FIRST + 2] ? bars[BARS_AT_FIRST] : duration;
+    return clamp(readable, Math.min(bars[FEWEST_BARS_AT_FIRST] ?? most, most), most);
+  }
+
+  setSheet(side, sheet) {
+    this.view.sides[side].sheet = sheet;
+    this.draw();
   }
 
   panel(side, index) {
@@ -29,10 +49,11 @@ export class Stage {
     const likeliest = Math.max(...Object.values(side.heard));
     const shares = Object.entries(side.heard).map(([genre, share]) => make(share === likeliest ? "b" : "span", {}, `${genre} ${percent(share)}`));
     const verdict = make("span", { className: "verdict" }, shares.length > 0 && "heard as", ...shares);
-    const caption = make("figcaption", {}, make("h2", {}, title), make("span", { className: "badge" }, "you hear this"), verdict);
+    const lane = new Lane((chord) => (index === 0 && this.view.canBeCorrected ? this.onChord(chord) : this.goTo(chord.start, index)));
+    const caption = make("figcaption", {}, make("h2", {}, title), lane.key, make("span", { className: "badge" }, "you hear this"), verdict);
     const canvas = make("canvas", { role: "img", "aria-label": `${title}: ${side.start.length} notes`, onpointerdown: (event) => this.press(event, index) });
     const playhead = make("div", { className: "playhead" });
-    return { canvas, playhead, figure: make("figure", {}, caption, make("div", { className: "sheet" }, canvas, playhead)) };
+    return { canvas, playhead, lane, figure: make("figure", {}, caption, make("div", { className: "sheet" }, lane.node, lane.now, canvas, playhead)) };
   }
 
   look(start, span = this.span) {
@@ -44,6 +65,7 @@ export class Stage {
   }
 
   zoom(factor, around = clamp(this.sound.position, this.start, this.start + this.span)) {
+    this.isZoomed = true;
     const span = clamp(this.span / factor, SHORTEST_SPAN, this.view.duration);
     this.look(around - ((around - this.start) * span) / this.span, span);
   }
@@ -53,7 +75,11 @@ export class Stage {
     this.drawPending = requestAnimationFrame(() => {
       this.drawPending = null;
       const state = { ...this, loop: this.dragged ?? this.sound.loop };
-      this.panels.forEach(({ canvas }, index) => drawRoll(canvas, this.view, index, state));
+      this.panels.forEach(({ canvas, lane }, index) => {
+        drawRoll(canvas, this.view, index, state);
+        lane.draw(this.view.sides[index].sheet, this.start, this.span, this.chord);
+        canvas.classList.toggle("selecting", index === 0 && Boolean(this.selection));
+      });
       this.movePlayhead();
     });
   }
@@ -66,7 +92,8 @@ export class Stage {
       this.look(this.sound.position - this.span * 0.02);
     }
     [this.playheadWasVisible, this.lastStart] = [visible, this.start];
-    this.panels.forEach(({ canvas, playhead, figure }, index) => {
+    this.panels.forEach(({ canvas, playhead, lane, figure }, index) => {
+      lane.follow(this.sound.position);
       playhead.hidden = !visible;
       playhead.style.transform = `translateX(${KEYS_WIDTH + share * (canvas.clientWidth - KEYS_WIDTH)}px)`;
       figure.classList.toggle("heard", index === this.sound.side && this.panels.length > 1);
@@ -83,7 +110,16 @@ export class Stage {
     return [Math.max(this.view.bars[bar(Math.min(from, to))], 0), this.view.bars[bar(Math.max(from, to)) + 1]];
   }
 
+  goTo(time, side) {
+    const { loop } = this.sound;
+    this.sound.seek(Math.max(time, 0), loop && time >= loop[0] && time < loop[1] ? loop : null);
+    this.sound.hear(side);
+    this.draw();
+    this.onChange();
+  }
+
   press(down, side) {
+    if (this.selection && side === 0) return selectNotes(down, this);
     const canvas = down.target;
     const from = this.timeAt(down, canvas);
     canvas.setPointerCapture(down.pointerId);
@@ -93,10 +129,9 @@ export class Stage {
       this.draw();
     };
     canvas.onpointerup = canvas.onpointercancel = (up) => {
-      const { loop } = this.sound;
       if (up.type === "pointerup") {
         if (this.dragged) this.sound.seek(this.dragged[0], this.dragged);
-        else this.sound.seek(from, loop && from >= loop[0] && from < loop[1] ? loop : null);
+        else this.goTo(from, side);
         this.sound.hear(side);
       }
       this.dragged = canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;

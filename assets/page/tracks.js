@@ -13,20 +13,21 @@ class TrackList extends HTMLElement {
   show(value) {
     if (this.value && JSON.stringify(value) === JSON.stringify(this.value)) return;
     this.value = value;
+    this.announceMelody();
     const title = make("h2", {}, "Tracks");
     if (!value) {
       this.body.replaceChildren(title, make("p", { className: "quiet" }, "With one song loaded, each track can be transferred, kept as it is or muted."));
       return;
     }
     const header = make("tr", {}, ...["Track", "Melody", "Action"].map((text) => make("th", {}, text)));
-    const loose = [["top", "Top line"], ["none", "Protect nothing"]].map(([choice, text]) =>
-      make("label", {}, this.melodyButton(choice, text), text, this.badge(choice)),
+    const loose = [["auto", "As found"], ["top", "Top line"], ["none", "Protect nothing"]].map(([choice, text]) =>
+      make("label", {}, this.melodyButton(choice, text), text),
     );
     this.body.replaceChildren(
       title,
       make("div", { className: "rows" }, make("table", {}, header, ...value.tracks.map((track) => this.row(track)))),
-      make("p", { className: "loose" }, "Or, as the melody:", ...loose),
-      make("p", { className: "quiet" }, "Every note of the melody stays, at its pitch and within a sixteenth."),
+      make("p", { className: "loose" }, "Melody:", ...loose),
+      make("p", { className: "quiet" }, "As found, the melody may pass between tracks; a chosen track is the melody throughout. Every note of it stays, at its pitch and within a sixteenth."),
     );
   }
 
@@ -39,7 +40,7 @@ class TrackList extends HTMLElement {
     return make(
       "tr",
       {},
-      make("td", { className: "name", style: `border-left-color: ${colour}` }, make("bdi", {}, track.name), this.badge(track.number), make("small", {}, detail)),
+      make("td", { className: "name", style: `border-left-color: ${colour}` }, make("bdi", {}, track.name), track.melody && make("span", { className: "badge" }, "melody found"), make("small", {}, detail)),
       make("td", {}, track.kind === "pitched" && this.melodyButton(track.number, `Track ${track.number} is the melody`)),
       make("td", {}, make("select", { "aria-label": `Track ${track.number} action`, onchange }, ...options)),
     );
@@ -49,12 +50,13 @@ class TrackList extends HTMLElement {
     return make("input", { type: "radio", name: "melody", "aria-label": label, checked: this.value.melody === melody, onchange: () => this.edit({ melody }) });
   }
 
-  badge(choice) {
-    return this.value.detected === choice && make("span", { className: "badge" }, "melody found");
+  announceMelody() {
+    document.dispatchEvent(new CustomEvent("melody-chosen", { detail: this.value?.melody }));
   }
 
   edit(change) {
     this.value = { ...this.value, ...change };
+    if ("melody" in change) this.announceMelody();
     this.dispatchEvent(new CustomEvent("edit", { detail: this.value }));
   }
 }

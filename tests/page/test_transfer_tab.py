@@ -58,7 +58,7 @@ def test_a_choice_looks_chosen_under_the_pointer(page):
 
 def test_every_control_reaches_the_downloaded_midi(page):
     drop(page, POP)
-    expect(page.locator("#tracks").get_by_label("Track 1 is the melody")).to_be_checked()
+    expect(page.locator("#tracks").get_by_label("As found")).to_be_checked()
     page.get_by_text("Bars and grid").click()
     options = {"to": "jazz"}
     steps = [
@@ -101,6 +101,7 @@ def test_takes_variants_and_the_round_trip(page):
 def test_seeking_looping_zooming_and_the_difference_view(page):
     drop(page, POP)
     press(page)
+    page.keyboard.press("0")
     canvases, time = page.locator("#player canvas"), page.locator("#player .time")
     box = canvases.first.bounding_box()
 

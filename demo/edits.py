@@ -1,0 +1,111 @@
+"""The corrections made in the player. They are held in the song's ticks and notes, so they outlast a change of grid."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from cyclegan import Analysis, CycleganError
+from cyclegan.analysis.corrections import with_chords
+from cyclegan.formats.chart_reader import read_chart
+from cyclegan.formats.chart_writer import write_chart
+from cyclegan.formats.symbols import read_symbol
+from cyclegan.option_kinds import ChartText
+from cyclegan.options import Corrections
+from cyclegan.song.harmony import Chord, Chords, Span, by_beat
+
+MOST_UNDONE = 200
+
+
+@dataclass(frozen=True)
+class Edits:
+    chords: tuple[tuple[float, float, Chord | None], ...] = ()  # from tick to tick; later ones cover earlier ones
+    cuts: frozenset[float] = frozenset()  # ticks at which a chord was split
+    in_tune: frozenset[int] = frozenset()  # rows of the song's notes
+    out_of_tune: frozenset[int] = frozenset()
+    harmony: str = Corrections().harmony
+
+    def applied(self, analysis: Analysis) -> Analysis:
+        """In place of any such corrections that the analysis has."""
+        found = analysis.corrected(
+            chords=None,
+            harmony=self.harmony,
+            melody_add=_note_names(analysis, self.in_tune),
+            melody_remove=_note_names(analysis, self.out_of_tune),
+        )
+        own = [Span(_beat(found, start), _beat(found, end), chord) for start, end, chord in self.chords]
+        if not own or (chords := with_chords(found.chords, own)) == found.chords:
+            return found
+        return found.corrected(chords=write_chart(found.song, found.grid, chords, found.keys, found.sections))
+
+    def cut(self, analysis: Analysis) -> Chords:
+        """The chords, with those that were split in pieces."""
+        edges = sorted(
+            {_beat(analysis, tick) for tick in self.cuts} | {round(span.end) for span in analysis.chords} | {0}
+        )
+        chord_at = by_beat(analysis.chords)
+        return tuple(Span(start, end, chord_at[start]) for start, end in zip(edges, edges[1:], strict=False))
+
+    def after(self, action: dict[str, Any], analysis: Analysis) -> tuple["Edits", tuple[str, ...]]:
+        """With any warnings. `analysis` has these edits, and its grid counts the action's beats."""
+        ticks, beats = analysis.grid.beat_ticks.tolist(), len(analysis.grid.beat_steps)
+        match action:
+            case {"do": "change", "start": int(start), "end": int(end), "symbol": str(text)} if (
+                0 <= start < end <= beats
+            ):
+                return self._with([Span(start, end, read_symbol(text))], ticks), ()
+            case {"do": "remove", "start": int(start), "end": int(end)} if 0 <= start < end <= beats:
+                before = by_beat(analysis.chords)[start - 1] if start else None
+                return replace(self._with([Span(start, end, before)], ticks), cuts=self.cuts - {ticks[start]}), ()
+            case {"do": "split", "at": int(beat)} if 0 < beat < beats:
+                return replace(self, cuts=self.cuts | {ticks[beat]}), ()
+            case {"do": "chart", "text": str(text)}:
+                chart = read_chart(ChartText().read(text, "chart") or "", analysis.song, analysis.grid)
+                return replace(self._with(list(chart.chords), ticks), cuts=frozenset()), chart.warnings
+            case {"do": "harmony", "choice": choice}:
+                return replace(self, harmony=Corrections(harmony=choice).harmony), ()
+            case {"do": "tune", "notes": list(notes), "isTune": bool(is_tune)}:
+                pitched = np.flatnonzero(analysis.song.of_kind("pitched")).tolist()
+                rows = frozenset(pitched) & {note for note in notes if isinstance(note, int)}
+                if is_tune:
+                    return replace(self, in_tune=self.in_tune | rows, out_of_tune=self.out_of_tune - rows), ()
+                return replace(self, in_tune=self.in_tune - rows, out_of_tune=self.out_of_tune | rows), ()
+            case {"do": "reset"}:
+                return Edits(), ()
+        raise CycleganError("That correction does not fit this song; reload the page.")
+
+    def _with(self, spans: list[Span[Chord | None]], ticks: list[float]) -> "Edits":
+        own = tuple((ticks[round(start)], ticks[round(end)], chord) for start, end, chord in spans)
+        return replace(self, chords=self.chords + own)
+
+
+@dataclass
+class History:
+    now: Edits = Edits()
+    past: list[Edits] = field(default_factory=list)
+    future: list[Edits] = field(default_factory=list)
+
+    def act(self, action: dict[str, Any], analysis: Analysis) -> tuple[str, ...]:
+        """Returns any warnings."""
+        if action.get("do") in ("undo", "redo"):
+            source, sink = (self.past, self.future) if action["do"] == "undo" else (self.future, self.past)
+            if source:
+                sink.append(self.now)
+                self.now = source.pop()
+            return ()
+        edits, warnings = self.now.after(action, self.now.applied(analysis))
+        if edits != self.now:
+            self.past, self.now, self.future = [*self.past, self.now][-MOST_UNDONE:], edits, []
+        return warnings
+
+
+def _beat(analysis: Analysis, tick: float) -> int:
+    """The nearest, or of two the later."""
+    ticks = analysis.grid.beat_ticks
+    return int(np.interp(tick, ticks, np.arange(len(ticks))) + 0.5 + 1e-9)
+
+
+def _note_names(analysis: Analysis, rows: frozenset[int]) -> list[tuple[float, int, int]]:
+    song = analysis.song
+    starts_s = song.seconds(song.notes["start"])
+    return [(starts_s[row], analysis.sounding.pitch[row], analysis.sounding.instrument[row] + 1) for row in rows]
