@@ -12,6 +12,7 @@ from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, s
 from cyclegan.options import Corrections, Options
 from cyclegan.perform.band import apply_band, ensemble_for
 from cyclegan.perform.feel import apply_feel
+from cyclegan.perform.reharmonise import reharmonised
 from cyclegan.restyle import restyle, restyle_back
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import written_grid
@@ -82,8 +83,11 @@ def _source_genre(scope: Scope) -> tuple[str, tuple[str, ...]]:
 
 
 def _perform(draft: Draft, scope: Scope) -> Song:
-    """The rules that follow the engine: the band, then one feel for all who play."""
+    """The rules that follow the engine: the user's chords, the band, then one feel for all who play."""
     song, analysis, options = draft.song, scope.analysis, scope.options
+    if draft.model and options.chords:
+        accompaniment = scope.may_change(song) & ~analysis.tune_in(song)
+        song = reharmonised(song, analysis.grid, analysis.found_chords, analysis.chords, accompaniment)
     if options.band != "original":
         ensemble = ensemble_for(options.band, draft.target)
         song = apply_band(song, analysis.grid, ensemble, analysis.tune_in(song), scope.may_change(song), scope.beats)

@@ -166,10 +166,10 @@ class Analysis:
 
     @cached_property
     def chords(self) -> Chords:
-        return with_chords(self._found_chords, self._own_chart.chords) if self._own_chart else self._found_chords
+        return with_chords(self.found_chords, self._own_chart.chords) if self._own_chart else self.found_chords
 
     @finding(*GRID, "harmony")
-    def _found_chords(self) -> Chords:
+    def found_chords(self) -> Chords:
         heard, grid = self.heard, self.grid
         if not len(heard):
             return (Span(0, len(grid.beat_steps), None),)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import groupby
 
 from cyclegan.errors import CycleganError
-from cyclegan.formats.chart_text import HOLD, SAME_BAR, ChartBars
+from cyclegan.formats.chart_text import HOLD, SAME_BAR, Bar, ChartBars
 from cyclegan.formats.symbols import read_symbol
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Chord, Span
@@ -29,11 +29,22 @@ def read_chart(text: str, song: Song, grid: Grid) -> Chart:
 
 
 def _laid_on(text: str, grid: Grid, count: int) -> Chart:
-    (written := ChartBars(count)).read(text)
+    written = ChartBars(count)
+    try:
+        written.read(text)
+    except CycleganError:
+        _spans(written.bars[:count], grid)  # A stray word that was counted as a bar is the better thing to name.
+        raise
     if not any(bars := written.bars):
         raise CycleganError("the chart has no bars; write them like | C | Am7 | Dm7 G7 |.")
     if grid.pickup_beats and not written.is_numbered and len(bars) < count:
         bars = [None, *bars]
+    skipped = [index + 1 for index in range(count) if index >= len(bars) or bars[index] is None]
+    warning = f"The chart leaves out {_bar_names(skipped)} of {count}; the chords found there stay."
+    return Chart(_spans(bars, grid), (warning,) * bool(skipped))
+
+
+def _spans(bars: Sequence[Bar | None], grid: Grid) -> tuple[Span[Chord | None], ...]:
     spans: list[Span[Chord | None]] = []
     before: tuple[str, ...] = ()
     for index, bar in enumerate(bars):
@@ -53,9 +64,7 @@ def _laid_on(text: str, grid: Grid, count: int) -> Chart:
         ends = [*list(changes)[1:], end - start]
         spans += [Span(start + at, start + until, changes[at]) for at, until in zip(changes, ends, strict=True)]
         before = words
-    skipped = [index + 1 for index in range(count) if index >= len(bars) or bars[index] is None]
-    warning = f"The chart leaves out {_bar_names(skipped)} of {count}; the chords found there stay."
-    return Chart(tuple(spans), (warning,) * bool(skipped))
+    return tuple(spans)
 
 
 def _changes(words: Sequence[str], beats: int, held: Chord | None) -> dict[int, Chord | None]:
