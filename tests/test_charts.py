@@ -65,6 +65,7 @@ def test_how_chords_share_a_bar():
         ("| C / G |", "bar 1 of the chart, 3 chords and slashes"),
         ("| % | C |", "no chord before it"),
         ("| C | C | C | C | C |", "longer than the song, which has 4 bars"),
+        ("| C | C | Fine\n| C | C |", "bar 3 of the chart, 'Fine'"),
         ("|: C :| x99", "longer than the song"),
         ("| C | F | G |\n[B] bar 3\n| C |", "mark for bar 3 after 3 bars"),
         ("bar 9\n| C |", "names bar 9, and the song has 4"),

@@ -1,11 +1,15 @@
 import re
+from functools import partial
+from pathlib import Path
 
 import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
 from cyclegan import analyse, transfer
 from tests.page.app import HOSTILE, changing_take, choose, download, drop, player, press, shoot, transferred
-from tests.songs import JAZZ, POP, midi_bytes, played
+from tests.songs import POP, midi_bytes, played
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 
@@ -97,7 +101,7 @@ def test_a_pasted_chart_reaches_takes_outlasts_the_grid_and_goes_with_the_song(a
     assert download(page, "Download chart").path().read_text() == expected
 
     press(page)
-    assert download(page).path().read_bytes() == transfer(POP, "jazz", chords=typed).midi
+    assert download(page).path().read_bytes() == transfer(POP, "jazz", chords=typed).midi != transfer(POP, "jazz").midi
     expect(chords(page, 1).nth(1)).to_have_accessible_name("D♭maj7")
     shoot(page, "chart")
     times = (
@@ -171,7 +175,12 @@ def test_a_bare_melody_gets_simple_or_rich_chords(page, tmp_path):
 @pytest.mark.parametrize(("name", "looks"), [("dark", {"color_scheme": "dark"}), ("phone", PHONE)])
 def test_chords_are_readable_at_first(app, visit, name, looks):
     page = visit(app.url, **looks)
-    drop(page, JAZZ)
+    drop(page, POP)
+    button(page, "Chart").click()
+    chart(page).fill("| N.C. |: Fmaj7 | Dm7 G7b9 | Gm7/C C7sus4 | Bb F/A :| x4")
+    button(page, "Use this chart").click()
+    expect(button(page, "Undo")).to_be_enabled()
+    button(page, "Chart").click()
     press(page)
     chords(page).nth(2).click()
     shoot(page, f"chord-{name}")
@@ -184,3 +193,23 @@ def test_chords_are_readable_at_first(app, visit, name, looks):
     drag(page, (0.2, 0.1), (0.5, 0.4))
     assert chords(page).evaluate_all("cells => cells.every((cell) => cell.scrollWidth <= cell.clientWidth + 1)")
     shoot(page, f"notes-{name}")
+
+
+def test_a_correction_that_does_not_fit_is_refused_in_a_sentence(app, page):
+    drop(page, POP)
+    url = f"{app.url}takes/{page.locator('#player roll-player').get_attribute('data-take')}/edits"
+    beyond = {"do": "change", "start": 0, "end": 10**6, "symbol": "C"}
+    for body in ("{", "[]", beyond, {"do": "harmony", "choice": []}, {"do": "chart", "text": ""}, {"melody": 99}):
+        answer = page.request.post(url, data=body)
+        assert (answer.status, answer.text()[-1]) == (422, ".")
+    assert page.request.post(url, data="{}", headers={"Origin": "http://127.0.0.1:1"}).status == 403
+    assert not page.request.post(url, data="{}").json()["canUndo"]
+
+
+def test_the_endpoint_takes_a_charts_text_and_never_a_path(app, tmp_path):
+    send = partial(Client(app.url, verbose=False).predict, handle_file(POP), to="jazz", api_name="/transfer")
+    (file := tmp_path / "chart.txt").write_text("bar 3\n| Db |")
+    corrections = {"chords": file.read_text(), "melody_remove": analyse(POP).report()["melody_notes"][:4]}
+    assert Path(send(**corrections)[0]).read_bytes() == transfer(POP, "jazz", **corrections).midi
+    with pytest.raises(AppError, match="has no bars"):
+        send(chords=str(file))
