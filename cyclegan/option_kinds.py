@@ -1,6 +1,7 @@
 """The kinds of value that an option can have. Each reads what a user gave into one plain form, or refuses it."""
 
 import os
+import re
 import reprlib
 import zlib
 from abc import ABC, abstractmethod
@@ -14,7 +15,7 @@ import numpy as np
 
 from cyclegan.errors import CycleganError, explaining
 
-LONGEST_TEXT, LARGEST_COUNT = 1000, 10**9
+LONGEST_TEXT, LARGEST_COUNT, MOST_ITEMS = 1000, 10**9, 32
 LONGEST_CHART = 500_000
 
 NamedNote = tuple[float, int] | tuple[float, int, int]
@@ -40,6 +41,18 @@ class Number(Kind):
         if not (_is_number(value) and self.low <= value <= self.high):
             raise _refusal(name, f"a number from {self.low:g} to {self.high:g}", value)
         return float(value)
+
+
+class Whole(Number):
+    def read(self, value: Any, name: str) -> int:
+        if not (_is_whole(value) and self.low <= value <= self.high):
+            raise _refusal(name, f"a whole number from {self.low:g} to {self.high:g}", value)
+        return int(value)
+
+
+class OptionalNumber(Number):
+    def read(self, value: Any, name: str) -> Any:
+        return None if value is None else super().read(value, name)
 
 
 @dataclass(frozen=True)
@@ -151,6 +164,58 @@ class NoteList(Kind):
 
     def show(self, value: Any) -> list[str]:
         return [str(len(value))]
+
+
+class StyleName(Kind):
+    """Or the path of a style's file."""
+
+    def read(self, value: Any, name: str) -> str | None:
+        value = os.fspath(value) if isinstance(value, os.PathLike) else value
+        if not (value is None or (_is_text(value) and value.isprintable())):
+            raise _refusal(name, "a style's name or file", value)
+        return None if value is None else str(value)
+
+
+class Several(Kind):
+    """A list, whose items may each be given as the text that the command line takes."""
+
+    def read(self, value: Any, name: str) -> tuple[Any, ...]:
+        items = list(value.items()) if isinstance(value, Mapping) else [value] if isinstance(value, str) else value
+        if not isinstance(items, list | tuple | None) or len(items or ()) > MOST_ITEMS:
+            raise _refusal(f"{name} option", f"a list of up to {MOST_ITEMS}", value)
+        return tuple(self.read_item(plain(item), name) for item in items or ())
+
+    @abstractmethod
+    def read_item(self, item: Any, name: str) -> Any: ...
+
+
+class SectionStyles(Several):
+    """Pairs of a section and a style's name. No file, so that no path can come through the API."""
+
+    def read_item(self, item: Any, name: str) -> tuple[str, str]:
+        pair = item.split("=", 1) if isinstance(item, str) else item
+        if not (_is_pair(pair) and _is_text(pair[1]) and not pair[1].strip().casefold().endswith(".toml")):
+            raise _refusal("style of a section", "a section and a style's name, such as B=bossa", item)
+        return Track().read(pair[0], "section").strip(), pair[1].strip()
+
+    def show(self, value: Any) -> list[str]:
+        return [f"{section} {style}" for section, style in value]
+
+
+class Redos(Several):
+    """Pairs of a player and bars, of which either may be None."""
+
+    def read_item(self, item: Any, name: str) -> tuple[str | None, tuple[int, int | None] | None]:
+        pair = item
+        if _is_text(item):
+            match = re.fullmatch(r"(?:(.*):)?\s*(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?\s*", item)
+            pair = (match[1], (int(match[2]), int(match[3] or match[2]))) if match else (item, None)
+        if not (_is_pair(pair) and (pair[0] is None or _is_text(pair[0]))):
+            raise _refusal("thing to redo", "bars, a player or both, such as Bass:9-16", item)
+        return pair[0] and pair[0].strip(), BarRange().read(pair[1], "bars to redo")
+
+    def show(self, value: Any) -> list[str]:
+        return [" ".join([player or "all", *(BarRange().show(bars) if bars else ())]) for player, bars in value]
 
 
 def plain(value: Any) -> Any:

@@ -20,11 +20,18 @@ from cyclegan.option_kinds import (
     NamedNote,
     NoteList,
     Number,
+    OptionalNumber,
+    Redos,
+    SectionStyles,
+    StyleName,
     Switch,
     Track,
     TrackActions,
+    Whole,
     plain,
 )
+
+RESTYLE, REARRANGE = "restyle", "re-arrange"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,6 +46,7 @@ class Option:
     flag: str | None = None  # on the command line, if not its name
     metavar: str | None = None
     required: bool = False  # in Python and on the command line; the page and the endpoint start on the default
+    engine: str | None = None  # the only one that it means anything to
 
 
 def option(default: Any, kind: Kind, help: str, title: str | None = None, **details: Any) -> Any:
@@ -116,25 +124,70 @@ class Options(Corrections):
     source: str | None = option(
         None, Genre(may_be_detected=True), "the song's genre; detected if left out", flag="--from"
     )
-    variant: str = option(DEFAULT_VARIANT, Choice(VARIANTS), "which of the shipped models")
-    strength: float = option(1.0, Number(0, 2, 0.05), "0 is untouched, 2 is bold", "strength {}")
-    plain: bool = option(False, Switch(), "the model's note edits only, without feel and band", "plain")
-    feel: float = option(1.0, Number(0, 1, 0.05), "how far to swing into jazz, or straighten out of it", "feel {}")
+    variant: str = option(DEFAULT_VARIANT, Choice(VARIANTS), "which of the shipped models", engine=RESTYLE)
+    strength: float = option(1.0, Number(0, 2, 0.05), "0 is untouched, 2 is bold", "strength {}", engine=RESTYLE)
+    plain: bool = option(False, Switch(), "the model's note edits only, without feel and band", "plain", engine=RESTYLE)
+    feel: float = option(
+        1.0, Number(0, 1, 0.05), "how far to swing into jazz, or straighten out of it", "feel {}", engine=RESTYLE
+    )
     band: str = option(
         "original",
         Choice(("original", "piano", "ensemble")),
         "the song's instruments, solo piano, or the target's ensemble",
         "{}",
+        engine=RESTYLE,
     )
     bars: tuple[int, int | None] | None = option(None, BarRange(), "the first and last bar to transfer", "bars {}")
     tracks: tuple[tuple[str, str], ...] = option(
         (), TrackActions(("transfer", "keep", "mute")), "keep a track as it is, or mute it, by number or name", "{}"
     )
+    style: str | None = option(
+        None, StyleName(), "re-arrange in this style, not by CycleGAN: auto, a name or a .toml file", metavar="STYLE"
+    )
+    take: int = option(
+        1, Whole(1, 9999, 1), "another performance of the same arrangement", "take {}", metavar="N", engine=REARRANGE
+    )
+    reharmonise: float = option(
+        0.0, Number(0, 1, 0.05), "how many chords to add and substitute", "reharmonise {}", engine=REARRANGE
+    )
+    tempo: float | None = option(
+        None, OptionalNumber(20, 400, 1), "the new tempo, in beats a minute", "{} bpm", metavar="BPM", engine=REARRANGE
+    )
+    transpose: int = option(0, Whole(-12, 12, 1), "semitones up", "transpose {}", metavar="N", engine=REARRANGE)
+    sections: tuple[tuple[str, str], ...] = option(
+        (),
+        SectionStyles(),
+        "another style for a section, by its label or number",
+        "{}",
+        flag="--section",
+        metavar="SECTION=STYLE",
+        engine=REARRANGE,
+    )
+    redo: tuple[tuple[str | None, tuple[int, int | None] | None], ...] = option(
+        (),
+        Redos(),
+        "play these again and keep the rest: 9-16, Bass or Bass:9-16",
+        "redo {}",
+        metavar="WHAT",
+        engine=REARRANGE,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.source is not None and self.source.casefold() == self.to.casefold():
+        for name, declared in self.declared().items():
+            if declared.engine not in (None, self.engine) and getattr(self, name) != declared.default:
+                needs = "does not go with a style, only with the CycleGAN" if self.is_arranged else "needs a style"
+                raise CycleganError(f"The {name} option {needs}.")
+        if not self.is_arranged and self.source is not None and self.source.casefold() == self.to.casefold():
             raise CycleganError(f"The source and the target are both {self.to}; choose two different genres.")
+
+    @property
+    def is_arranged(self) -> bool:
+        return self.style is not None
+
+    @property
+    def engine(self) -> str:
+        return REARRANGE if self.is_arranged else RESTYLE
 
     @property
     def corrections(self) -> Corrections:

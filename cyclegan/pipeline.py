@@ -5,14 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from cyclegan.analysis.analysis import Analysis
+from cyclegan.arranger.style import Style
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
 from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, shipped_model
 from cyclegan.options import Corrections, Options
-from cyclegan.perform.band import apply_band, ensemble_for
 from cyclegan.perform.feel import apply_feel
 from cyclegan.perform.reharmonise import reharmonised
+from cyclegan.rearrange import chosen_style, rearrange, section_styles
+from cyclegan.reorchestrate import band_style, reorchestrate
 from cyclegan.restyle import restyle, restyle_back
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import written_grid
@@ -35,7 +37,9 @@ def analyse(song: "SongLike | Analysis", **corrections: Any) -> Analysis:
 def transfer(
     song: "SongLike | Analysis", to: str, *, model: str | os.PathLike[str] | Model | None = None, **options: Any
 ) -> Transfer:
-    """Returns the song, edited towards the genre `to`. Raises CycleganError with a sentence for the user.
+    """Returns the song, edited towards the genre `to` or, with a `style`, re-arranged in it.
+
+    Raises CycleganError with a sentence for the user.
 
     song: a path, MIDI bytes, a `pretty_midi.PrettyMIDI`, a `pypianoroll.Multitrack`, or what `analyse` returned.
     model: a run folder or model file, in place of the shipped models.
@@ -43,6 +47,10 @@ def transfer(
     analysis = analyse(song)
     chosen = Options(**analysis.corrections.as_keywords()).changed(to=to, **options)
     scope = Scope(replace(analysis, corrections=chosen.corrections), chosen)
+    if chosen.is_arranged:
+        return _arranged(scope, model)
+    band = None if chosen.plain or chosen.band == "original" else band_style(chosen.band, chosen.to)
+    scope = replace(scope, players=tuple(band.players) if band else ())
     own_model = model if model is None or isinstance(model, Model) else open_model(model)
     check_genres([chosen.to, chosen.source], own_model)
     if own_model:
@@ -51,7 +59,7 @@ def transfer(
         source, remarks = _source_genre(scope)
         draft = restyle(scope, shipped_model(source, chosen.to, chosen.variant))
         draft = replace(draft, remarks=remarks + draft.remarks)
-    return Transfer(scope, draft, draft.song if chosen.plain else _perform(draft, scope))
+    return Transfer(scope, draft, draft.song if chosen.plain else _perform(draft, scope, band))
 
 
 def round_trip(there: Transfer) -> Transfer:
@@ -71,28 +79,37 @@ def sample_take(before: Song, after: Song, model: Model, to: str) -> Transfer:
     return Transfer(scope, draft, draft.song)
 
 
+def _arranged(scope: Scope, model: object) -> Transfer:
+    if model is not None:
+        raise CycleganError("A model restyles and a style re-arranges; choose one of them.")
+    check_genres([scope.options.to, scope.options.source], None)
+    style = chosen_style(scope)
+    styles = section_styles(scope, style)
+    scope = replace(scope, players=tuple(name for one in (style, *styles) for name in one.players))
+    draft = rearrange(scope, style, styles, _source_genre(scope)[0])
+    return Transfer(scope, draft, draft.song)
+
+
 def _source_genre(scope: Scope) -> tuple[str, tuple[str, ...]]:
     """With a remark, if it is only second best."""
-    if scope.options.source is not None:
-        return scope.options.source, ()
-    heard, target = scope.analysis.genre, scope.options.to
+    given, target = scope.options.source, scope.options.to
+    if given is not None and given.casefold() != target.casefold():
+        return given, ()
+    heard = scope.analysis.genre
     source = max((genre for genre in GENRES if genre != target.casefold()), key=lambda genre: heard.get(genre, 0))
     if heard.get(target.casefold(), 0) > heard.get(source, 0):
         return source, (f"The song already sounds most like {target}; it was taken as {source}, the next likeliest.",)
     return source, ()
 
 
-def _perform(draft: Draft, scope: Scope) -> Song:
-    """The rules that follow the engine: the user's chords, the band, then one feel for all who play."""
+def _perform(draft: Draft, scope: Scope, band: Style | None) -> Song:
+    """The rules that follow the CycleGAN: the user's chords, one feel for all who play, then the band."""
     song, analysis, options = draft.song, scope.analysis, scope.options
-    if draft.model and options.chords:
+    if options.chords:
         accompaniment = scope.may_change(song) & ~analysis.tune_in(song)
         song = reharmonised(song, analysis.grid, analysis.found_chords, analysis.chords, accompaniment)
-    if options.band != "original":
-        ensemble = ensemble_for(options.band, draft.target)
-        song = apply_band(song, analysis.grid, ensemble, analysis.tune_in(song), scope.may_change(song), scope.beats)
     amount = options.feel * min(options.strength, 1)
     swings, straightens = (genre.casefold() == SWUNG_GENRE for genre in (draft.target, draft.source))
     if amount and (swings or straightens) and in_model_range(analysis.song).any():
         song = apply_feel(song, analysis.song, analysis.grid, swings, amount, scope.beats, scope.kept_parts)
-    return song
+    return reorchestrate(song, scope, band, amount) if band else song

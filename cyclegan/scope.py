@@ -9,6 +9,7 @@ from cyclegan.analysis.analysis import Analysis
 from cyclegan.errors import CycleganError
 from cyclegan.models.catalogue import Model
 from cyclegan.options import Options
+from cyclegan.song.harmony import Chords
 from cyclegan.song.song import Mask, Song
 
 
@@ -18,11 +19,15 @@ class Scope:
 
     analysis: Analysis
     options: Options
+    players: tuple[str, ...] = ()  # the names of the new band, if there is one
 
     @cached_property
     def beats(self) -> range:
         """Of the chosen bars."""
-        song, grid, bars = self.analysis.song, self.analysis.grid, self.options.bars
+        return self.beats_of(self.options.bars)
+
+    def beats_of(self, bars: tuple[int, int | None] | None) -> range:
+        song, grid = self.analysis.song, self.analysis.grid
         if bars is None:
             return range(len(grid.beat_steps))
         if bars[0] > (last := grid.bars_in(song)):
@@ -35,9 +40,20 @@ class Scope:
         return self._parts("keep")
 
     @cached_property
+    def muted_parts(self) -> frozenset[int]:
+        return self._parts("mute")
+
+    @cached_property
+    def muted_players(self) -> frozenset[str]:
+        """In lower case. Where a track has a player's name, it is the arranger's player that is meant, or the track."""
+        muted = {track.casefold() for track, action in self.options.tracks if action == "mute"}
+        tracks = {part.label.casefold() for part in self.analysis.song.parts if not self.options.is_arranged}
+        return frozenset(muted & {name.casefold() for name in self.players} - tracks)
+
+    @cached_property
     def audible(self) -> Song:
         """The song without what is muted."""
-        song, muted = self.analysis.song, self._parts("mute")
+        song, muted = self.analysis.song, self.muted_parts
 
         def without_muted() -> Song:
             notes = song.notes[~(np.isin(song.notes["part"], list(muted)) & self._in_bars(song))]
@@ -59,6 +75,7 @@ class Scope:
 
     def _parts(self, action: str) -> frozenset[int]:
         tracks = [track for track, chosen in self.options.tracks if chosen == action]
+        tracks = [track for track in tracks if track.casefold() not in self.muted_players]
         return frozenset(part for track in tracks for part in self.analysis.song.parts_called(track))
 
 
@@ -73,3 +90,5 @@ class Draft:
     judge: Model  # whose classifier knows the source and the target
     model: Model | None = None  # the CycleGAN that wrote it, if one did
     remarks: tuple[str, ...] = ()
+    chords: Chords | None = None  # as the new band plays them, if they are not the song's
+    transpose: int = 0

@@ -1,7 +1,7 @@
 """What a transfer returns, and the files that it can be saved as."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,17 +10,22 @@ import numpy as np
 
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.genre import Verdict, verdict
-from cyclegan.evaluation.metrics import content_scores
+from cyclegan.analysis.heard import heard_notes
+from cyclegan.analysis.matching import matched_notes
+from cyclegan.analysis.tune import likeliest_of_each_attack
+from cyclegan.evaluation.metrics import chroma_similarity, content_scores, melody_kept
 from cyclegan.files import FileSet, safe_stem
 from cyclegan.formats.convert import to_pretty_midi
 from cyclegan.formats.midi import write_midi
-from cyclegan.gan.roll import PITCHES, Roll, cut_phrases, song_roll
+from cyclegan.gan.roll import PHRASE_STEPS, PITCHES, Roll, cut_phrases, song_roll
 from cyclegan.options import Options
 from cyclegan.render import audio, picture
 from cyclegan.saving import format_of, save_take
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import Grid
-from cyclegan.song.song import NEW, Ints, Song
+from cyclegan.song.played import MELODY
+from cyclegan.song.song import NEW, Ints, Mask, Song
+from cyclegan.song.sounding import sounding_notes
 
 if TYPE_CHECKING:
     import pretty_midi
@@ -80,17 +85,47 @@ class Transfer:
 
     @cached_property
     def phrases(self) -> tuple[Roll, Roll]:
-        """What the engine was given and what it wrote, as (phrases, 64, 84)."""
+        """What the engine was given and what it wrote, as (phrases, 64, 84) in the song's own key."""
         before, after = (
             cut_phrases(song_roll(song, self.grid), self.grid.first_full_bar_step)
             for song in (self.scope.audible, self.draft.song)
         )
-        return before, after
+        return before, np.roll(after, -self.draft.transpose, 2)
 
     @property
     def content(self) -> dict[str, float]:
         before, after = (phrases.reshape(1, -1, PITCHES) for phrases in self.phrases)
-        return content_scores(before, after)
+        scores = content_scores(before, after)
+        if self.options.is_arranged and len(intact := self._tune_intact[1]):
+            scores["melody_kept"] = float(intact.mean())
+        return scores
+
+    @property
+    def kept_by_phrase(self) -> list[tuple[float, float]]:
+        """The melody's and the harmony's share, for each four bars."""
+        pairs = [(before[None], after[None]) for before, after in zip(*self.phrases, strict=True)]
+        melody = [melody_kept(*pair) for pair in pairs]
+        if self.options.is_arranged:
+            phrase, intact = self._tune_intact
+            notes, lost = (np.bincount(phrase, weights, len(pairs))[: len(pairs)] for weights in (None, ~intact))
+            melody = (1 - lost / notes.clip(1)).tolist()
+        return [(share, chroma_similarity(*pair)) for share, pair in zip(melody, pairs, strict=True)]
+
+    @cached_property
+    def _tune_intact(self) -> tuple[Ints, Mask]:
+        """For each note of the tune that was the new lead's to play: its phrase, and whether it is played."""
+        heard, grid, song = self.analysis.heard, self.grid, self.song
+        is_due = self.analysis.tune & self.scope.may_change(self.original)
+        is_due &= ~np.isin(self.original.notes["part"], list(self.scope.muted_parts))
+        tune = heard.select(is_due[heard.row])
+        tune = tune.select(likeliest_of_each_attack(tune, tune.pitch))
+        tune = replace(
+            tune, pitch=tune.pitch + self.draft.transpose, end=np.minimum(tune.end, np.append(tune.start[1:], np.inf))
+        )
+        played = heard_notes(song, sounding_notes(song), grid)
+        is_lead = np.array([part.name == MELODY for part in song.parts])[song.notes["part"][played.row]]
+        step = grid.nearest_step(self.original.notes["start"][tune.row]) - grid.first_full_bar_step
+        return (step // PHRASE_STEPS).clip(0), matched_notes(tune, played.select(is_lead))
 
     @cached_property
     def changes(self) -> tuple[Ints, Ints]:
@@ -175,6 +210,7 @@ class Transfer:
             "source": self.source,
             "target": self.target,
             "model": self.draft.model.name if self.draft.model else None,
+            "style": self.draft.engine if self.options.is_arranged else None,
             "before": self.before.probabilities,
             "after": self.after.probabilities,
             **self.content,

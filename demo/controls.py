@@ -6,7 +6,19 @@ from typing import Any
 import gradio as gr
 
 from cyclegan.models.catalogue import GENRES
-from cyclegan.option_kinds import BarRange, Choice, Genre, NoteList, Number, Switch, TrackActions
+from cyclegan.models.style_names import AUTO, style_files
+from cyclegan.option_kinds import (
+    BarRange,
+    Choice,
+    Genre,
+    NoteList,
+    Number,
+    OptionalNumber,
+    Several,
+    StyleName,
+    Switch,
+    TrackActions,
+)
 from cyclegan.options import Options
 
 DETECT = "detect"
@@ -21,6 +33,8 @@ def control(name: str, labels: Mapping[Any, str] | None = None, typed: bool = Fa
         return gr.Radio([((labels or {}).get(one, str(one).capitalize()), one) for one in choices], **looks)
 
     match declared.kind:
+        case OptionalNumber(step=step):
+            return gr.Number(step=step, **looks)
         case Number(step=step) if typed:  # Out of range, it is refused in the option's own words.
             return gr.Number(step=step, **looks)
         case Number(low, high, step):
@@ -32,7 +46,9 @@ def control(name: str, labels: Mapping[Any, str] | None = None, typed: bool = Fa
             return radio((DETECT, *GENRES) if may_be_detected else GENRES)
         case Switch():
             return gr.Checkbox(**looks)
-        case BarRange() | TrackActions() | NoteList():
+        case StyleName():  # Gradio holds a caller to these choices, so no path can come from outside.
+            return gr.Dropdown([AUTO, *style_files("shipped")], **looks)
+        case BarRange() | TrackActions() | NoteList() | Several():
             return gr.JSON(label=looks["label"])
     return gr.Textbox(**looks)
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from cyclegan.analysis.genre import Verdict
-from cyclegan.evaluation.metrics import chroma_similarity, melody_kept
 from cyclegan.gan.roll import PHRASE_STEPS
 from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
 from cyclegan.render.picture import TRACK_COLOURS
@@ -38,10 +37,6 @@ def take_view(take: Take) -> dict[str, Any]:
         return view | {"sides": [original | {"heard": take.analysis.genre, "sheet": sheet_of(take.analysis)}]}
     sheets = sheet_of(take.analysis), sheet_of(take.analysis, result.song)
     sides = zip((song, result.song), result.changes, (result.before, result.after), sheets, strict=True)
-    kept = [
-        (melody_kept(before[None], after[None]), chroma_similarity(before[None], after[None]))
-        for before, after in zip(*result.phrases, strict=True)
-    ]
     return view | {
         "sides": [
             _side(one, changes) | _heard(verdict, verdict.genres.index(result.target)) | {"sheet": sheet}
@@ -51,7 +46,7 @@ def take_view(take: Take) -> dict[str, Any]:
         "target": result.target,
         "counts": result.counts,
         "content": result.content,
-        "keptByPhrase": np.round(kept, 2).tolist(),
+        "keptByPhrase": np.round(result.kept_by_phrase, 2).tolist(),
     }
 
 

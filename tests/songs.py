@@ -79,6 +79,20 @@ def on_channel(data, channel):
     return [note for note in notes(data) if note.channel == channel]
 
 
+def players(data):
+    """Each named track's notes."""
+    names = [track.name for track in load(data).tracks]
+    found = defaultdict(list)
+    for note in notes(data):
+        found[names[note.track]].append(note)
+    return dict(found)
+
+
+def programs(data):
+    tracks = load(data).tracks
+    return {track.name: message.program for track in tracks for message in track if message.type == "program_change"}
+
+
 def made_up_song(style, seed, bars=32, beats=4):
     random = np.random.default_rng([style, seed])
     rhythm = ((0, 240), (0, 320), (0,))[style]

@@ -61,8 +61,8 @@ def test_every_option_is_a_keyword_and_a_flag(capsys):
     with pytest.raises(SystemExit):
         main(["transfer", "--help"])
     flags = {word.removeprefix("--").replace("-", "_") for word in capsys.readouterr().out.split()}
-    assert set(Options.declared()) - flags == {"source", "tracks"}
-    assert {"from", "keep", "mute"} <= flags
+    assert set(Options.declared()) - flags == {"source", "tracks", "sections"}
+    assert {"from", "keep", "mute", "section"} <= flags
     assert set(inspect.signature(transfer).parameters) == {"song", "model", *Options.declared()}
 
 

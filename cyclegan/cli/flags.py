@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cyclegan.option_kinds import BarRange, ChartText, Choice, NoteList, Number, Switch, TrackActions
+from cyclegan.option_kinds import BarRange, ChartText, Choice, NoteList, Number, Several, Switch, TrackActions
 from cyclegan.options import Corrections, Option
 
 Chosen = TypeVar("Chosen", bound=Corrections)
@@ -42,7 +42,11 @@ def flag_files(arguments: argparse.Namespace, options: type[Corrections]) -> lis
 def _reading(declared: Option) -> dict[str, Any]:
     match declared.kind:
         case Number(low, high):
-            limits = f"{low:g} to {high:g}, default {declared.default:g}"
+            limits = (
+                f"{low:g} to {high:g}, default {declared.default:g}"
+                if declared.default is not None
+                else f"{low:g} to {high:g}"
+            )
             return {"type": float, "metavar": declared.metavar, "help": f"{declared.help} ({limits})"}
         case Choice(choices):
             parse = str if isinstance(declared.default, str) else float
@@ -54,6 +58,13 @@ def _reading(declared: Option) -> dict[str, Any]:
         case NoteList():
             looks = {"metavar": "SECONDS:PITCH[:TRACK],...", "help": f"{declared.help}; repeatable"}
             return {"type": _notes, "action": "extend", "default": [], **looks}
+        case Several():
+            return {
+                "action": "append",
+                "default": [],
+                "metavar": declared.metavar,
+                "help": f"{declared.help}; repeatable",
+            }
         case BarRange():
             return {"type": _bar_range, "metavar": "FIRST-LAST"}
     return {"metavar": declared.metavar or type(declared.kind).__name__.upper()}

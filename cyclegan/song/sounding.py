@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from cyclegan.song.channels import track_ports
+from cyclegan.song.general_midi import KEYBOARDS
 from cyclegan.song.parameters import COARSE_TUNING, DATA_ENTRY, mpe_zones, parameter_entries, passed_to_members
 from cyclegan.song.song import Floats, Ints, Mask, Notes, Song
 
 VOLUME, EXPRESSION, SUSTAIN, RESET = 7, 11, 64, 121
 DEFAULTS = {VOLUME: 100, EXPRESSION: 127, SUSTAIN: 0, DATA_ENTRY: 64}
 SILENT_LEVEL = 0.03
-PIANOS, LOWEST_PIANO_KEY, LOWEST_OTHER_NOTE = range(8), 21, 23
+LOWEST_PIANO_KEY, LOWEST_OTHER_NOTE = 21, 23
 # Sample libraries put keyswitches below an instrument's range: for violins, trumpets and high winds up to B1.
 HIGH_PROGRAMS, HIGH_KEYSWITCHES_BELOW = frozenset((40, 41, 56, 59, 64, 65, 68, 69, *range(71, 80))), 36
 LOWEST_AUDIBLE, KEYSWITCH_GAP = 12, 12
@@ -101,7 +102,7 @@ def _sounding(song: Song) -> Sounding:
         level[mine] = _loudest(controls[channel, VOLUME], controls[channel, EXPRESSION], start[mine], ring_end[mine])
     pitch = notes["pitch"] + transposition(notes, song) * ~song.of_kind("drums")
     is_audible = (level > SILENT_LEVEL) & (pitch >= 0) & (pitch < 128) & ~_keyswitches(song, pitch)
-    lowest = np.array([LOWEST_PIANO_KEY if part.program in PIANOS else LOWEST_OTHER_NOTE for part in song.parts])
+    lowest = np.array([LOWEST_PIANO_KEY if part.program in KEYBOARDS else LOWEST_OTHER_NOTE for part in song.parts])
     is_heard = is_audible & song.of_kind("pitched") & (pitch >= lowest[notes["part"]])
     return Sounding(is_audible, is_heard, pitch, ring_end, level, song.instruments[notes["part"]])
 

@@ -5,7 +5,7 @@ from cyclegan import transfer
 from cyclegan.formats.midi import read_midi, write_midi
 from cyclegan.perform.feel import apply_feel
 from cyclegan.song.grid import written_grid
-from tests.songs import CLASSIC, JAZZ, POP, load, midi_bytes, notes, on_channel, other_events, played
+from tests.songs import JAZZ, POP, midi_bytes, notes, on_channel, other_events, played
 
 
 def felt(places, swing=True, amount=1.0, bpm=120):
@@ -56,40 +56,3 @@ def test_lyrics_move_with_their_notes():
         midi_bytes([(240, mido.MetaMessage("lyrics", text="la")), *played(rows)]), "jazz", source="pop"
     ).midi
     assert other_events(result)[0][0][0] in {note.start for note in notes(result)} - {240}
-
-
-def lineup(midi):
-    """Program (or "drums") and pitches of each track that plays."""
-    tracks, all_notes = load(midi).tracks, notes(midi)
-    programs = [next((m.program for m in track if m.type == "program_change"), None) for track in tracks]
-    return [
-        ("drums" if own[0].channel == 9 else programs[index], [note.pitch for note in own])
-        for index in range(len(tracks))
-        if (own := [note for note in all_notes if note.track == index])
-    ]
-
-
-@pytest.mark.parametrize(
-    ("song", "target", "band", "ranges"),
-    [
-        (POP, "jazz", "piano", [(0, 21, 108)]),
-        (POP, "jazz", "ensemble", [(0, 21, 108), (32, 28, 55), ("drums", 36, 51)]),
-        (POP, "classic", "ensemble", [(40, 55, 100), (40, 55, 88), (41, 48, 79), (42, 36, 69)]),
-        (CLASSIC, "pop", "ensemble", [(1, 48, 100), (4, 48, 96), (27, 40, 76), (33, 28, 55), ("drums", 36, 49)]),
-    ],
-)
-def test_band_plays_within_its_ranges(song, target, band, ranges):
-    players = lineup(transfer(song, target, band=band).midi)
-    assert [program for program, _ in players] == [program for program, _, _ in ranges]
-    for (_, pitches), (_, lowest, highest) in zip(players, ranges, strict=True):
-        assert lowest <= min(pitches) <= max(pitches) <= highest
-
-
-def test_first_violin_gets_the_tune_and_no_score_includes_the_band():
-    result = transfer(POP, "classic", band="ensemble")
-    assert lineup(result.midi)[0][1] == [note.pitch for note in on_channel(POP, 0)]
-    assert result.report()["after"] == transfer(POP, "classic", plain=True).report()["after"]
-
-
-def test_kept_drums_are_not_doubled_by_the_ensemble():
-    assert on_channel(transfer(POP, "jazz", band="ensemble", tracks={"Drums": "keep"}).midi, 9) == on_channel(POP, 9)

@@ -1,0 +1,74 @@
+"""A musician's checks of every style: on OpenEWLD's validation sheets against their charts, or on corpus songs."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.checks import Checks, Count
+from benchmarks.songs import corpus_parser, read_songs
+from cyclegan import Transfer, analyse, transfer
+from cyclegan.analysis.analysis import Analysis
+from cyclegan.arranger.styles import open_style
+from cyclegan.data.labelled import Labelled
+from cyclegan.data.labelled_sets import lead_sheets
+from cyclegan.evaluation.tables import text_table
+from cyclegan.formats.midi import read_midi, write_midi
+from cyclegan.models.style_names import style_files
+from cyclegan.song.played import MELODY
+
+EVERY_STYLE = ("tune_intact", "bass_at_changes", "third_heard", "clashing", "tune_covered", "playable")
+OWN_CHECKS = {"swing": ("walks",)} | dict.fromkeys(("quartet", "chorale"), ("double_stops", "parallels"))
+COLUMNS = (*EVERY_STYLE, "walks", "double_stops", "parallels")
+
+
+def checked(midi: bytes, truth: Labelled) -> Checks:
+    """Of the written file, whose tune is on the track named Melody."""
+    song = read_midi(midi)
+    notes, source = Labelled(song, truth.grid).heard(), truth.heard()
+    is_lead = np.array([part.name == MELODY for part in song.parts])[song.notes["part"][notes.row]]
+    assert truth.tune is not None
+    return Checks(notes, is_lead, source.select(truth.tune[source.row]), truth.chords, truth.grid)
+
+
+def as_analysed(analysis: Analysis) -> Labelled:
+    """Corpus songs have no labels, so they are held to their own analysis."""
+    return Labelled(analysis.song, analysis.grid, analysis.chords, tune=analysis.tune)
+
+
+def figures(results: Iterable[Checks], names: Sequence[str]) -> list[str]:
+    counts: dict[str, list[Count]] = defaultdict(list)
+    for result in results:
+        for name in names:
+            counts[name].append(getattr(result, name)())
+    totals = {name: np.sum(rows, 0) for name, rows in counts.items()}
+    return [f"{totals[name][0] / totals[name][1]:.1%}" if totals.get(name, (0, 0))[1] else "" for name in COLUMNS]
+
+
+def in_style(analysis: Analysis, style: str) -> Transfer:
+    return transfer(analysis, open_style(style).genre, style=style)
+
+
+def style_table(songs: Sequence[tuple[Analysis, Labelled]], styles: Iterable[str]) -> str:
+    rows = [["Style", *(name.replace("_", " ").capitalize() for name in COLUMNS)]]
+    for style in styles:
+        results = (checked(in_style(analysis, style).midi, truth) for analysis, truth in songs)
+        rows.append([style, *figures(results, (*EVERY_STYLE, *OWN_CHECKS.get(style, ())))])
+    return text_table(rows)
+
+
+def main() -> None:
+    parser = corpus_parser(__doc__)
+    parser.add_argument("--labelled", type=Path, help="the folder of labelled sets; without it, corpus songs are taken")
+    parser.add_argument("--styles", nargs="+", default=list(style_files("shipped")))
+    arguments = parser.parse_args()
+    if arguments.labelled:
+        songs = [(analyse(write_midi(sheet.song)), sheet) for sheet in lead_sheets(arguments.labelled, "val")]
+    else:
+        songs = [(analysis := analyse(song), as_analysed(analysis)) for _, song in read_songs(arguments)]
+    print(style_table(songs, arguments.styles))
+
+
+if __name__ == "__main__":
+    main()

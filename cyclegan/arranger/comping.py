@@ -1,0 +1,130 @@
+"""Pitches for a line that plays chords: a search over whole voicings, under the tune and smoothly joined."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from cyclegan.arranger.chance import leanings
+from cyclegan.arranger.changes import FIGURES
+from cyclegan.arranger.lead_sheet import LeadSheet
+from cyclegan.arranger.path import cheapest_path
+from cyclegan.arranger.strikes import Setting, Strike
+from cyclegan.arranger.style import Line
+from cyclegan.arranger.voicings import Voicing, voicings
+from cyclegan.song.harmony import Chord, Key
+from cyclegan.song.played import Played
+from cyclegan.song.song import Floats, Ints
+
+CHOICES = 10
+COVERING_COST, CROWDING_COSTS, RUB_COST, WHIM = 12.0, {1: 3.0, 2: 0.8}, 2.2, 0.7
+REGISTER_COST, MOTION_COST, TOP_MOTION_COST = 0.14, 0.22, 0.15
+UPSTROKE_STRINGS, UPSTROKE_LOUDNESS, STRUM_S = 4, 0.85, 0.011
+
+
+class Situation(NamedTuple):
+    """All that a voicing's cost depends on."""
+
+    line: Line
+    is_jazz: bool
+    chord: Chord
+    key: Key
+    ceiling: int
+    stressed: frozenset[int]
+
+
+class Choices(NamedTuple):
+    pitches: list[Voicing]
+    table: Ints
+    cost: Floats
+
+
+def comped(
+    strikes: Sequence[Strike], line: Line, is_jazz: bool, settings: Sequence[Setting], sheet: LeadSheet
+) -> list[Played]:
+    """One voicing for each chord in each measure."""
+    slots = [list(run) for _, run in groupby(strikes, key=lambda strike: (strike.chord, strike.measure))]
+    situations = []
+    for slot in slots:
+        start, end, chord = slot[0].start, slot[-1].end, sheet.chords[slot[0].chord].value
+        assert chord is not None
+        ceiling = min(sheet.ceiling(start, end), line.highest + 3)
+        situations.append(
+            Situation(line, is_jazz, chord, sheet.key_at(start), ceiling, sheet.stressed_classes(start, end))
+        )
+    choices = list(map(_choices, situations))
+    costs = [
+        one.cost + WHIM * leanings(settings[slot[0].measure].whim, len(one.cost))
+        for one, slot in zip(choices, slots, strict=True)
+    ]
+    path = cheapest_path(costs, [_moves(*pair) for pair in pairwise(situations)])
+    notes = []
+    for slot, situation, one, index in zip(slots, situations, choices, path, strict=True):
+        notes += _struck(slot, one.pitches[index], situation, float(sheet.beat_s[int(slot[0].start)]))
+    return notes
+
+
+@lru_cache(8192)
+def _choices(situation: Situation) -> Choices:
+    line, is_jazz, chord, key, ceiling, stressed = situation
+    every = voicings(line.plays, chord, key, line.lowest, line.highest, is_jazz)
+    room = ceiling - every.table[:, -1]
+    cost = every.cost + np.where(room > 0, 0, COVERING_COST - room)
+    for gap, crowding in CROWDING_COSTS.items():
+        cost += crowding * (room == gap)
+    # A note a semitone from one that the tune holds rubs against it, worst from below.
+    rubs = np.zeros(12)
+    for pitch_class in stressed:
+        rubs[(pitch_class - 1) % 12] += 1
+        rubs[(pitch_class + 1) % 12] += 0.0 if pitch_class in chord.tones else 0.7
+    cost += RUB_COST * every.classes @ rubs
+    centre = (every.table[:, 0] + every.table[:, -1]) / 2
+    cost += REGISTER_COST * np.abs(centre - (line.lowest + line.highest) / 2)
+    best = np.argsort(cost, kind="stable")[:CHOICES]
+    return Choices([every.pitches[index] for index in best], every.table[best], cost[best])
+
+
+@lru_cache(8192)
+def _moves(before: Situation, after: Situation) -> Floats:
+    """How far each note is from the nearest of the other voicing. A figure's bass may leap, as basses do."""
+    old, new = _choices(before).table, _choices(after).table
+    distance = np.abs(old[:, None, :4, None] - new[None, :, None, :4])
+    motion = (distance.min(2).sum(2) + distance.min(3).sum(2)) / 2
+    cost = MOTION_COST * motion + TOP_MOTION_COST * np.abs(old[:, None, -1] - new[None, :, -1])
+    return np.asarray(cost / 2 if before.line.plays in (*FIGURES, "guitar") else cost)
+
+
+def _struck(slot: Sequence[Strike], voicing: Voicing, situation: Situation, beat_s: float) -> list[Played]:
+    is_guitar = situation.line.plays == "guitar"
+    is_strummed = is_guitar and not situation.is_jazz
+    picked = [_picked(strike.sign, voicing, is_strummed) for strike in slot]
+    third = [pitch for pitch in voicing if pitch % 12 == situation.chord.tones[1]]
+    if len(slot) > 1 and third and not any(set(third) & set(pitches) for pitches in picked):
+        picked[-1] = (third[-1],)
+    notes = []
+    for index, (strike, pitches) in enumerate(zip(slot, picked, strict=True)):
+        velocity = strike.velocity * (UPSTROKE_LOUDNESS if is_strummed and strike.sign == "u" else 1)
+        if len(pitches) == 1:
+            velocity *= 1.1 if pitches[0] == voicing[0] else 0.95
+        end = strike.end
+        if is_guitar and len(pitches) == 1:  # A picked string rings until it is picked again.
+            again = (
+                later.start
+                for later, others in zip(slot[index + 1 :], picked[index + 1 :], strict=True)
+                if pitches[0] in others
+            )
+            end = next(again, slot[-1].end)
+        spread = min(STRUM_S / beat_s, (end - strike.start) / 12, 0.02) * is_strummed
+        notes += [Played(strike.start + order * spread, end, pitch, velocity) for order, pitch in enumerate(pitches)]
+    return notes
+
+
+def _picked(sign: str, voicing: Voicing, is_strummed: bool) -> Voicing:
+    if sign == "u":
+        return voicing[1:][::-1][:UPSTROKE_STRINGS] if is_strummed else voicing[1:]
+    if not sign.isdigit():
+        return voicing
+    voice = int(sign) - 1  # One that the voicing lacks turns back from its top.
+    return (voicing[voice if voice < len(voicing) else max(2 * len(voicing) - 2 - voice, 1)],)
