@@ -18,6 +18,8 @@ export class ChartBox {
   show({ chart, chartName }, wasCorrected) {
     if (wasCorrected || chart !== this.chart || this.node.hidden) this.text.value = chart;
     this.chart = chart;
+    this.text.setSelectionRange(0, 0);
+    this.text.scrollLeft = 0;
     this.text.rows = Math.min(chart.split("\n").length, MOST_ROWS);
     this.link.download = chartName;
   }

@@ -40,8 +40,7 @@ export class Editor {
     this.splitButton = button("Split", () => this.split(), { title: "Cut it in two" });
     const onsubmit = async (event) => {
       event.preventDefault();
-      if (!(await this.send(ofChord({ do: "change", symbol: this.symbol.value })))) return;
-      this.close();
+      if (await this.send(ofChord({ do: "change", symbol: this.symbol.value }))) this.close();
     };
     const remove = button("Remove", () => this.send(ofChord({ do: "remove" })).then((done) => done && this.close()), { title: "The chord before it goes on" });
     this.chordForm = make("form", { className: "strip", onsubmit }, this.place, this.symbol, make("button", { className: "primary" }, "Change"), this.splitButton, remove, close());
@@ -52,7 +51,7 @@ export class Editor {
     this.tuneButtons.push(button("Clear", () => this.select(true)));
     this.noteForm = make("div", { className: "strip" }, this.count, ...this.tuneButtons, close());
     this.message = make("p", { className: "message", role: "alert" });
-    this.node = make("div", { className: "editor", hidden: true }, tools, this.chordForm, this.noteForm, this.message, this.chart.node);
+    this.node = make("div", { className: "editor", hidden: true }, tools, make("div", { className: "strips" }, this.chordForm, this.noteForm, this.message), this.chart.node);
   }
 
   // `url` is null for a take that cannot be corrected.
@@ -100,11 +99,9 @@ export class Editor {
     this.stage.chord = chord;
     if (chord) {
       const { bars, beats } = this.stage.view;
-      const at = (beat) => {
-        const bar = indexAt(bars, beats[beat]);
-        return [bar + 1, beat - indexAt(beats, bars[bar]) + 1];
-      };
-      const [[bar, beat], length] = [at(chord.beats[0]), chord.beats[1] - chord.beats[0]];
+      const [first, end] = chord.beats;
+      const bar = indexAt(bars, beats[first]) + 1;
+      const [beat, length] = [first - indexAt(beats, bars[bar - 1]) + 1, end - first];
       this.place.textContent = `Bar ${bar}${beat > 1 ? `, beat ${beat}` : ""} · ${length} beat${length > 1 ? "s" : ""}`;
       this.symbol.value = chord.symbol;
       this.splitButton.disabled = length < 2;

@@ -18,8 +18,8 @@ function fitted(symbol, room) {
   if (size) return { text: symbol, size };
   const fits = (text) => text.split("\n").every((line) => symbolWidth(line, SIZES[1]) <= room);
   const root = symbol.match(/^[A-G][♭♯]?(m(?!aj))?/)?.[0] ?? symbol;
-  const stacked = [symbol.replace(/\/(?=[A-G])/, "\n/"), `${root}\n${symbol.slice(root.length)}`].find(fits);
-  return { text: stacked ?? [`${root}…`, `${root}\n…`, `${root[0]}\n…`].find(fits) ?? "", size: SIZES[1], isCut: !stacked };
+  const stacked = [symbol.replace(/\/(?=[A-G])/, "\n/"), symbol.replace(/(?<=\d)(?=sus|alt|[♭♯(])/, "\n"), `${root}\n${symbol.slice(root.length)}`].find(fits);
+  return { text: stacked ?? [`${root}…`, root].find(fits) ?? "", size: SIZES[1], isCut: !stacked };
 }
 
 export class Lane {

@@ -183,6 +183,8 @@ def test_chords_are_readable_at_first(app, visit, name, looks):
     button(page, "Chart").click()
     press(page)
     chords(page).nth(2).click()
+    expect(page.get_by_label("Chord", exact=True)).to_be_in_viewport()
+    expect(chords(page).nth(2)).to_be_in_viewport()
     shoot(page, f"chord-{name}")
     whole = chords(page).evaluate_all("cells => cells.map((cell) => !cell.matches('.cut'))")
     assert sum(whole) >= 0.7 * len(whole) > 2
