@@ -53,5 +53,5 @@ def test_the_bands_lead_plays_the_corrected_tune():
     song = FOUND.song
     bass = song.notes["part"] == song.parts_called("Bass")[0]
     take = transfer(POP, "pop", strength=0, band="ensemble", melody_add=names(bass), melody_remove=names(FOUND.tune))
-    lead = {(start, pitch % 12) for start, pitch in struck(take.midi, "Lead")}
+    lead = {(start, pitch % 12) for start, pitch in struck(take.midi, "Melody")}
     assert lead == {(start, pitch % 12) for start, pitch in song.notes[bass][["start", "pitch"]].tolist()}
