@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import mma
 from benchmarks.checks import Checks, Count
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import Transfer, analyse, transfer
@@ -20,6 +21,7 @@ from cyclegan.song.played import MELODY
 
 EVERY_STYLE = ("tune_intact", "bass_at_changes", "third_heard", "clashing", "tune_covered", "playable")
 OWN_CHECKS = {"swing": ("walks",)} | dict.fromkeys(("quartet", "chorale"), ("double_stops", "parallels"))
+MMA_CHECKS = {mma.SWING: OWN_CHECKS["swing"], mma.BALLAD: ()}
 COLUMNS = (*EVERY_STYLE, "walks", "double_stops", "parallels")
 
 
@@ -50,11 +52,14 @@ def in_style(analysis: Analysis, style: str) -> Transfer:
     return transfer(analysis, open_style(style).genre, style=style)
 
 
-def style_table(songs: Sequence[tuple[Analysis, Labelled]], styles: Iterable[str]) -> str:
+def style_table(songs: Sequence[tuple[Analysis, Labelled]], styles: Iterable[str], with_mma: bool = False) -> str:
     rows = [["Style", *(name.replace("_", " ").capitalize() for name in COLUMNS)]]
     for style in styles:
         results = (checked(in_style(analysis, style).midi, truth) for analysis, truth in songs)
         rows.append([style, *figures(results, (*EVERY_STYLE, *OWN_CHECKS.get(style, ())))])
+    for grooves, own_checks in MMA_CHECKS.items() if with_mma else ():
+        results = (checked(write_midi(mma.played_by_mma(truth, grooves).song), truth) for _, truth in songs)
+        rows.append([f"MMA, {' or '.join(grooves)}", *figures(results, (*EVERY_STYLE, *own_checks))])
     return text_table(rows)
 
 
@@ -62,12 +67,13 @@ def main() -> None:
     parser = corpus_parser(__doc__)
     parser.add_argument("--labelled", type=Path, help="the folder of labelled sets; without it, corpus songs are taken")
     parser.add_argument("--styles", nargs="+", default=list(style_files("shipped")))
+    parser.add_argument("--mma", action="store_true", help="add rows for MMA, which is given the true chords")
     arguments = parser.parse_args()
     if arguments.labelled:
         songs = [(analyse(write_midi(sheet.song)), sheet) for sheet in lead_sheets(arguments.labelled, "val")]
     else:
         songs = [(analysis := analyse(song), as_analysed(analysis)) for _, song in read_songs(arguments)]
-    print(style_table(songs, arguments.styles))
+    print(style_table(songs, arguments.styles, arguments.mma))
 
 
 if __name__ == "__main__":

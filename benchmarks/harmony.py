@@ -16,6 +16,8 @@ from cyclegan.evaluation.tables import text_table
 from cyclegan.song.harmony import QUALITIES, Chord, Chords, Span
 from cyclegan.song.song import Floats
 
+CHORD_COLUMNS = ["Music", "Songs", "Root", "Quality", "Bass", "All three"]
+
 
 def analysed(labelled: Labelled) -> Analysis:
     """On its true grid, since the labels are by beat."""
@@ -83,7 +85,7 @@ def main() -> None:
     }
     tunes = [bare(sheet) for sheet in sheets if sheet.keys]
     tables = [
-        [["Music", "Songs", "Root", "Quality", "Bass", "All three"], *(chord_row(*named) for named in sets.items())],
+        [CHORD_COLUMNS, *(chord_row(*named) for named in sets.items())],
         [
             ["Music", "Songs", "Key", "Signature"],
             *(key_row(*named) for named in (sets | {"OpenEWLD, bare": tunes}).items()),

@@ -2,7 +2,10 @@
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from cyclegan.data.corpus import CorpusSong, corpus_songs
 from cyclegan.files import user_folder
@@ -27,3 +30,17 @@ def labelled_parser(description: str | None) -> argparse.ArgumentParser:
     parser = corpus_parser(description)
     parser.add_argument("labelled", type=Path, help="the folder of labelled sets that docs/analysis.md describes")
     return parser
+
+
+def repeated(song: Song, times: int) -> Song:
+    period = -(-song.end_tick // (4 * song.ticks_per_beat)) * 4 * song.ticks_per_beat
+    notes = np.tile(song.notes, times)
+    for edge in ("start", "end"):
+        notes[edge] += np.repeat(np.arange(times) * period, len(song.notes))
+    events = tuple(
+        event._replace(tick=event.tick + turn * period)
+        for turn in range(times)
+        for event in song.events
+        if event.tick < period
+    )
+    return replace(song, notes=notes, events=events)

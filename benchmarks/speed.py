@@ -16,7 +16,7 @@ from playwright.sync_api import Page
 
 from benchmarks import baseline
 from benchmarks.app import BARE_GRADIO, ECHO_GRADIO, OUR_APP, browsing, load_song, serving, time_transfer
-from benchmarks.songs import corpus_parser, read_songs
+from benchmarks.songs import corpus_parser, read_songs, repeated
 from cyclegan import transfer
 from cyclegan.evaluation.tables import text_table
 from cyclegan.files import bundled
@@ -26,20 +26,6 @@ from cyclegan.song.song import Song
 
 USUAL_S, RUNS = 200, 3
 EXAMPLE = bundled("assets") / "examples" / "ode-to-joy.mid"
-
-
-def repeated(song: Song, times: int) -> Song:
-    period = -(-song.end_tick // (4 * song.ticks_per_beat)) * 4 * song.ticks_per_beat
-    notes = np.tile(song.notes, times)
-    for edge in ("start", "end"):
-        notes[edge] += np.repeat(np.arange(times) * period, len(song.notes))
-    events = tuple(
-        event._replace(tick=event.tick + turn * period)
-        for turn in range(times)
-        for event in song.events
-        if event.tick < period
-    )
-    return replace(song, notes=notes, events=events)
 
 
 def shortened(song: Song, seconds: float) -> Song:
