@@ -104,7 +104,7 @@ class Checks:
                 mine = (bass.start > first - JUST_AFTER) & (bass.start < end - JUST_AFTER)
                 on_beats = np.abs(bass.start[mine, None] - np.arange(first, end)) < JUST_AFTER
                 walking.append(on_beats.any(0).all() and len(set(bass.pitch[mine])) >= 3)
-        return int(np.sum(walking)), len(walking)
+        return sum(map(bool, walking)), len(walking)
 
     def double_stops(self) -> Count:
         parts = [self.notes.select(self.notes.instrument == one) for one in np.unique(self.notes.instrument)]
