@@ -19,8 +19,9 @@ from cyclegan.analysis.harmonise import harmonised
 from cyclegan.analysis.heard import Heard, heard_notes
 from cyclegan.analysis.key import found_keys, main_key
 from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line
+from cyclegan.analysis.tune_features import Clock
 from cyclegan.analysis.tune_hints import with_hints
-from cyclegan.analysis.tune_network import tune_chances
+from cyclegan.analysis.tune_network import line_chances
 from cyclegan.errors import CycleganError
 from cyclegan.formats.chart_reader import Chart, read_chart
 from cyclegan.formats.chart_writer import write_chart
@@ -95,8 +96,7 @@ class Analysis:
         """For each heard note."""
         if self.is_bare:
             return np.ones(len(self.heard))
-        beat_s = float(np.median(self.grid.beat_lengths_s(self.song)))
-        chances = tune_chances(shipped_weights("tune"), self.heard, self.grid, beat_s)
+        chances = line_chances(shipped_weights("tune"), self.heard, Clock.of(self.song, self.grid))[:, 0]
         return with_hints(chances, self.heard.instrument, self.song)
 
     @finding(*GRID)

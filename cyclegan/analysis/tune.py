@@ -45,8 +45,10 @@ def tune_line(heard: Heard, chances: Floats, grid: Grid) -> Mask:
         np.bincount(cell, values, shape[0] * shape[1]).reshape(shape) for values in (chances * weight, weight)
     )
     scores = np.where(count > 0, total / count.clip(1e-9) + LEAD_BONUS * (players == lead), REST_WORTH)
-    has_it = steadiest(scores, HANDOVER_COST)[bar] == player
-    has_it |= (heard.instrument == lead) & (chances > LIKELY)
+    holder = np.pad(steadiest(scores, HANDOVER_COST), 1, "edge")
+    has_it = holder[bar + 1] == player
+    # A phrase may start with a pickup, and end after the bar line.
+    has_it |= ((heard.instrument == lead) | (holder[bar] == player) | (holder[bar + 2] == player)) & (chances > LIKELY)
     has_it &= chances > np.where(is_line[player], np.where(heard.instrument == lead, 0, LIKELY_IN_A_LINE), LIKELY)
     return _one_at_a_time(heard, has_it, chances + (heard.instrument == lead))
 

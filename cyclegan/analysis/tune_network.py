@@ -1,63 +1,80 @@
-"""A small network that says of each note how likely it is to be the tune."""
+"""A small network that says of each note how likely it is to be the tune.
+
+Its first stage looks at the texture and sets aside plain accompaniment. The second follows the lines that are left
+through the whole song, to tell the tune from intros, fills and counter-melodies.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from cyclegan.analysis.heard import Heard
-from cyclegan.analysis.tune_features import note_graph
+from cyclegan.analysis.tune_features import Clock, line_graph, texture_graph
+from cyclegan.analysis.tune_links import Links
 from cyclegan.networks.arrays import Array, cast, count_to, floats, join_from, library, pad, split_last
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.networks.layers import Layer, layer_norm, linear, logistic, look_up, relu
-from cyclegan.song.grid import Grid
-from cyclegan.song.song import Floats
+from cyclegan.song.song import Floats, Ints
 
-BLOCKS, WIDTH, MESSAGE_WIDTH, POOL_WIDTH = 6, 64, 16, 8
+CANDIDATE_CHANCE = 0.04
 NOTES_AT_ONCE, CONTEXT_NOTES = 12_000, 600
 
 
-class Links(NamedTuple):
-    """A `NoteGraph`'s ways from a note to others."""
-
-    neighbours: Array
-    own_windows: Array
-    by_time: Array
-    shared_windows: Array
+class Stage(NamedTuple):
+    hidden: Array
+    logits: Array  # (notes, 2): of being the tune, and of being any leading line, an intro's or a fill's included
 
 
-def tune_logits(weights: Layer, features: Array, links: Links) -> Array:
-    """In each block a note hears from its neighbours, from its instrument and from the whole band."""
-    hidden = linear(weights.stem, features)
-    for index in range(BLOCKS):
+def stage(weights: Layer, features: Array, links: Links) -> Stage:
+    """In each block a note hears from its neighbours, and from the notes of each pool that a gate lets through."""
+    count = links.order.shape[1]
+    order, first, end = (rows * count + count_to(count, rows) for rows in links[1:])
+    sizes = floats(links.end - links.first)
+
+    def sums(values: Array) -> Array:
+        so_far = pad(look_up(values.reshape(-1, values.shape[-1]), order).cumsum(0), (0, 0, 0, 0, 1, 0))
+        so_far = so_far.reshape(-1, values.shape[-1])
+        return look_up(so_far, end) - look_up(so_far, first)
+
+    hidden = floats(linear(weights.stem, features))
+    for index in range(len(weights.blocks)):
         block, normal = weights.blocks[index], layer_norm(hidden)
-        heard = [
-            normal,
-            join_from(look_up(linear(block.message, normal), links.neighbours), 1),
-            _window_means(linear(block.own, normal), links.own_windows),
-            _window_means(look_up(linear(block.shared, normal), links.by_time), links.shared_windows),
-        ]
-        joined = library(hidden).concatenate([cast(part, hidden.dtype) for part in heard], 1)
+        gates = logistic(floats(linear(block.gate, normal)))[..., None]
+        passed = sums(gates)
+        means = sums(gates * split_last(floats(linear(block.pooled, normal)), count, -1)) / (passed + 0.3)
+        messages = look_up(linear(block.message, normal), links.neighbours)
+        heard = [normal, messages, means, passed[..., 0] / sizes * 2 - 1, library(hidden).log1p(passed) / 2]
+        joined = library(hidden).concatenate([cast(join_from(part, 1), messages.dtype) for part in heard], 1)
         hidden = hidden + linear(block.out, relu(linear(block.mix, joined)))
-    return floats(linear(weights.head, layer_norm(hidden)))[:, 0]
+    hidden = layer_norm(hidden)
+    return Stage(hidden, floats(linear(weights.head, hidden)))
 
 
-def _window_means(values: Array, windows: Array) -> Array:
-    """Each window has columns of `values` of its own."""
-    count = windows.shape[1]
-    so_far = split_last(pad(floats(values).cumsum(0), (0, 0, 1, 0)), count, -1).reshape(-1, POOL_WIDTH)
-    first, end = (look_up(so_far, windows[..., edge] * count + count_to(count, windows)) for edge in (0, 1))
-    return join_from((end - first) / floats(windows[..., 1:] - windows[..., :1]), 1)
+def candidates(chances: Floats) -> Ints:
+    """Never none, so that the second stage has something to hear."""
+    best = chances.max(1)
+    return np.flatnonzero(best >= min(CANDIDATE_CHANCE, best.max()))
 
 
-def tune_chances(weights: Layer, heard: Heard, grid: Grid, beat_s: float) -> Floats:
-    """A long song is heard in stretches, so that memory stays flat."""
+def line_chances(weights: Layer, heard: Heard, clock: Clock) -> Floats:
+    """(notes, 2), as in `Stage`. A long song is heard in stretches, so that memory stays flat."""
 
     def stretch(inner: slice) -> Floats:
         first = max(inner.start - CONTEXT_NOTES, 0)
-        order, features, *links = note_graph(heard.select(slice(first, inner.stop + CONTEXT_NOTES)), grid, beat_s)
-        chances = np.empty(len(order))
-        chances[order] = logistic(tune_logits(weights, features, Links(*links)))
+        chances = _chances(weights, heard.select(slice(first, inner.stop + CONTEXT_NOTES)), clock)
         return chances[inner.start - first : inner.stop - first]
 
     spans = even_spans(len(heard), NOTES_AT_ONCE) if len(heard) > NOTES_AT_ONCE else [slice(0, len(heard))]
     return np.concatenate(across_cores(stretch, spans))
+
+
+def _chances(weights: Layer, heard: Heard, clock: Clock) -> Floats:
+    graph = texture_graph(heard, clock)
+    hidden, logits = stage(weights.texture, graph.features, graph.links)
+    place = np.argsort(graph.order)
+    chances = logistic(logits[place].astype(float))
+    kept = candidates(chances)
+    graph = line_graph(heard.select(kept), clock, chances[kept])
+    kept = kept[graph.order]
+    chances[kept] = logistic(stage(weights.lines, np.hstack([hidden[place[kept]], graph.features]), graph.links).logits)
+    return np.asarray(chances)
