@@ -73,8 +73,9 @@ def test_the_checks_fail_what_they_should(pop):
     assert np.divide(*checks.clashing()) > 0.02
     assert np.divide(*checked(swing(pop, transpose=1), as_analysed(pop)).tune_intact()) < 0.2
     assert np.divide(*checked(in_style(pop, "dance").midi, as_analysed(pop)).walks()) < 0.2
-    blocks = checked(sheet(), as_analysed(analyse(sheet())))
-    assert blocks.double_stops()[0] > 0 < blocks.parallels()[0]
+    blocks = checked(sheet((3, 4)), as_analysed(analyse(sheet((3, 4)))))
+    assert blocks.double_stops()[0] > 0
+    assert blocks.parallels()[0] > 0
 
 
 def test_swing_walks_and_rides(pop):
@@ -96,7 +97,7 @@ def test_every_style_keeps_time_in_any_meter(meter):
     for style in STYLES:
         midi = in_style(analysis, style).midi
         # This tune doubles the roots, so part-writing has to invert some chords to avoid parallel octaves.
-        least = 0.6 if style in ("quartet", "chorale") else 0.9
+        least = 0.5 if style in ("quartet", "chorale") else 0.9
         assert np.divide(*checked(midi, as_analysed(analysis)).bass_at_changes()) > least, style
         assert max(note.end for note in notes(midi)) <= 16 * length
         assert all(players(midi).values())

@@ -19,7 +19,8 @@ RICH_QUALITIES = ("maj", "min", "7", "maj7", "min7", "hdim7", "dim7")
 CHANGE_COST, WEAK_CHANGE_COST = 0.3, {"simple": 1.6, "rich": 0.6}
 # For each beat: what a chord that the tune grates on costs, and what a chord outside a simple harmony does.
 GRATING_COST, FOREIGN_COST = 3.0, 2.0
-SEVENTH_BONUS, CADENCE_BONUS, ENDING_BONUS = 1.2, 0.7, 5.0
+RESTLESSNESS = {"simple": 0.3, "rich": 0.45}
+SEVENTH_BONUS, CADENCE_BONUS, ENDING_BONUS = 2.2, 0.7, 5.0
 
 
 def harmonised(
@@ -41,7 +42,9 @@ def harmonised(
         scores[:, ~np.isin(names, ("maj", "min", "7"))] -= 10
         root_scores = (root_scores + scores.reshape(len(scores), 12, -1).max(2)) / 2
     else:
-        scores += SEVENTH_BONUS * np.isin(names, ("maj7", "min7", "hdim7")) + SEVENTH_BONUS / 3 * (names == "7")
+        scores += SEVENTH_BONUS * np.isin(names, ("maj7", "min7", "hdim7")) + SEVENTH_BONUS / 4 * (names == "7")
+    # The likeliest root is too often the tonic, and a harmony that sits on it is dull. Rarer roots get a hearing.
+    root_scores -= RESTLESSNESS[harmony] * np.log(np.exp(log_shares(root_scores)).mean(0) + 0.03)
     root_scores += _cadences(tune, grid, strong, tonics, minors, sections)
     costs = np.where(grid.is_downbeat[strong], CHANGE_COST, WEAK_CHANGE_COST[harmony])
     roots = steadiest(np.add.reduceat(root_scores, strong), costs)
