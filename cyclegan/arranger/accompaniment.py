@@ -1,5 +1,6 @@
 """Writes each player's part, a passage at a time."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -32,8 +33,7 @@ def accompaniment(sheet: LeadSheet, stretches: Sequence[Stretch], take: int) -> 
             lines = [line for line in style.lines.values() if line.player == player.name and line.name in by_line]
             notes = [note for line in lines if line.plays != ANSWERS for note in by_line[line.name]]
             answering = [note for line in lines if line.plays == ANSWERS for note in by_line[line.name]]
-            if player.programs[0] not in KEYBOARDS:
-                notes = _making_way(notes, answering)
+            notes = _making_way(notes, answering, player.programs[0] in KEYBOARDS)
             band[player].notes += notes + answering
             if player.pedal:
                 band[player].pedal += _pedalling(settings, sheet)
@@ -56,7 +56,7 @@ def _pitched(
             playing = (strike for strike in own if sheet.chords[sheet.chord_index(strike.start)].value)
             by_line[name] = [Played(strike.start, strike.end, line.lowest, strike.velocity) for strike in playing]
         elif line.plays == ANSWERS:
-            by_line[name] = answers(own, line, settings, sheet)
+            by_line[name] = answers(own, line, settings, sheet, style.players[line.player].programs[0] not in KEYBOARDS)
         elif line.plays == BASS:
             by_line[name] = bass_line(fitted(line), line, settings, sheet)
         elif line.plays != VOICE:
@@ -64,21 +64,19 @@ def _pitched(
     return by_line
 
 
-def _making_way(notes: list[Played], answering: list[Played]) -> list[Played]:
-    """An instrument that plays one line leaves it while it answers."""
-    breaks = [
-        0,
-        *(index + 1 for index, pair in enumerate(pairwise(answering)) if pair[1].start > pair[0].end + 1),
-        len(answering),
-    ]
-    for first, end in pairwise(breaks if answering else []):
-        start, until = answering[first].start, answering[end - 1].end
-        notes = [
-            note if note.end <= start or note.start >= until else note._replace(end=start)
-            for note in notes
-            if not start - SLACK < note.start < until - SLACK
-        ]
-    return notes
+def _making_way(notes: list[Played], answering: list[Played], has_two_hands: bool) -> list[Played]:
+    """A player who answers leaves their own part meanwhile, or as much of it as is in the way."""
+    breaks = [index + 1 for index, (earlier, later) in enumerate(pairwise(answering)) if later.start > earlier.end + 1]
+    phrases = [answering[first:end] for first, end in pairwise([0, *breaks, len(answering)] if answering else [])]
+    ends, kept = [phrase[-1].end - SLACK for phrase in phrases], []
+    for note in notes:
+        index = bisect_right(ends, note.start)
+        phrase = phrases[index] if index < len(phrases) and note.end > phrases[index][0].start else []
+        if not phrase or (has_two_hands and note.pitch < min(other.pitch for other in phrase) - 2):
+            kept.append(note)
+        elif note.start < phrase[0].start - SLACK:
+            kept.append(note._replace(end=phrase[0].start))
+    return kept
 
 
 def _pedalling(settings: Sequence[Setting], sheet: LeadSheet) -> list[tuple[float, float]]:

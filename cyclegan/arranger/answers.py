@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from cyclegan.arranger.chance import share
@@ -15,8 +16,8 @@ FEWEST_NOTES, MOST_NOTES, SHORTEST_PAUSE = 3, 7, 2.9  # The pause is in the patt
 EAGERNESS, BEATS_BETWEEN, MOST_COST = 0.75, 10, 2.5
 
 
-def answers(strikes: Sequence[Strike], line: Line, settings: Sequence[Setting], sheet: LeadSheet) -> list[Played]:
-    """`strikes` are the places where an answer's notes may fall."""
+def answers(strikes: Sequence[Strike], line: Line, settings: Sequence[Setting], sheet: LeadSheet, stays_under: bool) -> list[Played]:
+    """`strikes` are the places where an answer's notes may fall. A pianist may go above a note that the tune holds."""
     starts, notes = [strike.start for strike in strikes], list[Played]()
     for index, (last, entry) in enumerate(pairwise(sheet.tune)):
         first = bisect_left(starts, last.start)
@@ -36,7 +37,9 @@ def answers(strikes: Sequence[Strike], line: Line, settings: Sequence[Setting], 
             places.pop()  # Unless it leads straight into the tune, it ends on a beat.
         if len(places) >= FEWEST_NOTES and all(sheet.chords[sheet.chord_index(one.start)].value for one in places):
             motif = [note.pitch for note in sheet.tune[max(index + 1 - len(places), 0) : index + 1]]
-            notes += _answer(places, motif, last, entry, line, setting, sheet)
+            is_held = places[0].start < last.end - SLACK
+            reach = replace(line, highest=min(line.highest, last.pitch - 2 if stays_under and is_held else max(last.pitch + 9, 76)))
+            notes += _answer(places, motif, last, entry, reach, setting, sheet)
     return notes
 
 
@@ -52,8 +55,7 @@ def _answer(
     chords = [chord for place in places if (chord := sheet.chords[sheet.chord_index(place.start)].value)]
     key = sheet.key_at(places[0].start)
     is_held = [place.start < last.end - SLACK for place in places]
-    highest = min(line.highest, last.pitch - 2 if is_held[0] else last.pitch + 7)
-    pitches = range(line.lowest, highest + 1)
+    pitches = range(line.lowest, line.highest + 1)
     tones = [[pitch for pitch in pitches if pitch % 12 in chord.tones] for chord in chords]
     steps = [
         [pitch for pitch in pitches if pitch % 12 in chord_scale(chord, key) - grating_classes(chord)]
@@ -85,10 +87,11 @@ def _answer(
             if pitch % 12 not in chord.tones:
                 on_a_beat = (place.start - setting.start) / setting.step % 1 < SLACK
                 liking += 0.8 * on_a_beat + 0.6 * (index == 0) + 2.0 * (abs(phrase[index + 1] - pitch) > 2)
-                liking += 1.5 * (is_held[index] and (last.pitch - pitch) % 12 == 1)
+                liking += 1.5 * (is_held[index] and abs(last.pitch - pitch) % 12 == 1)
         return (
             liking
-            + 0.08 * abs(max(phrase) - highest)
+            + 0.3 * (len(phrase) - len(set(phrase)))
+            + 0.08 * abs(max(phrase) - line.highest)
             + 0.04 * abs(phrase[-1] - entry.pitch)
             + 0.8 * share(setting.whim, phrase)
         )

@@ -1,6 +1,7 @@
 """Pitches for a line that plays chords: a search over whole voicings, under the tune and smoothly joined."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from cyclegan.song.harmony import Chord, Key
 from cyclegan.song.played import Played
 from cyclegan.song.song import Floats, Ints
 
-CHOICES = 10
+CHOICES, CHANGES_BETWEEN_INVERSIONS = 10, 24
 COVERING_COST, CROWDING_COSTS, RUB_COST, WHIM = 12.0, {1: 3.0, 2: 0.8}, 2.2, 0.7
 REGISTER_COST, MOTION_COST, TOP_MOTION_COST = 0.14, 0.22, 0.15
 UPSTROKE_STRINGS, UPSTROKE_LOUDNESS, STRUM_S = 4, 0.85, 0.011
@@ -54,6 +55,8 @@ def comped(
         situations.append(
             Situation(line, is_jazz, chord, sheet.key_at(start), ceiling, sheet.stressed_classes(start, end))
         )
+    if line.plays in FIGURES:
+        situations = _with_inversions(situations, [slot[0].chord for slot in slots])
     choices = list(map(_choices, situations))
     costs = [
         one.cost + WHIM * leanings(settings[slot[0].measure].whim, len(one.cost))
@@ -64,6 +67,22 @@ def comped(
     for slot, situation, one, index in zip(slots, situations, choices, path, strict=True):
         notes += _struck(slot, one.pitches[index], situation, float(sheet.beat_s[int(slot[0].start)]))
     return notes
+
+
+def _with_inversions(situations: list[Situation], numbers: list[int]) -> list[Situation]:
+    """A chord that lasts goes on over its third, and now and then one between two of a kind keeps the bass near."""
+    result, inverted_at = list(situations), -CHANGES_BETWEEN_INVERSIONS // 2
+    for index, (before, here, after) in enumerate(zip(situations, situations[1:], situations[2:], strict=False), 1):
+        chord, number = here.chord, numbers[index]
+        bass = chord.bass
+        if number == numbers[index - 1]:
+            bass = chord.tones[1] if result[index - 1].chord.bass == chord.root else bass
+        elif before.chord == after.chord and number - inverted_at >= CHANGES_BETWEEN_INVERSIONS:
+            bass = min(chord.tones[:3], key=lambda tone: abs((tone - before.chord.bass + 6) % 12 - 6))
+        if chord.bass == chord.root != bass and bass not in here.stressed and chord.quality in ("maj", "min", "7"):
+            result[index] = here._replace(chord=replace(chord, bass=bass))
+            inverted_at = inverted_at if number == numbers[index - 1] else number
+    return result
 
 
 @lru_cache(8192)
@@ -100,6 +119,9 @@ def _struck(slot: Sequence[Strike], voicing: Voicing, situation: Situation, beat
     is_guitar = situation.line.plays == "guitar"
     is_strummed = is_guitar and not situation.is_jazz
     picked = [_picked(strike.sign, voicing, is_strummed) for strike in slot]
+    for index, (earlier, later) in enumerate(pairwise(slot)):  # A thin voicing must not turn an arpeggio into one note.
+        if picked[index] == picked[index + 1] and len(picked[index]) == 1 and earlier.sign != later.sign:
+            picked[index + 1] = (voicing[-1] if picked[index][0] != voicing[-1] else voicing[-2],)
     third = [pitch for pitch in voicing if pitch % 12 == situation.chord.tones[1]]
     if len(slot) > 1 and third and not any(set(third) & set(pitches) for pitches in picked):
         picked[-1] = (third[-1],)

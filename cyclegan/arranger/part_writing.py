@@ -10,7 +10,7 @@ import numpy as np
 from cyclegan.arranger.chance import leanings
 from cyclegan.arranger.lead_sheet import LeadSheet
 from cyclegan.arranger.path import cheapest_path
-from cyclegan.arranger.scales import grating_classes
+from cyclegan.arranger.scales import DOMINANTS, grating_classes
 from cyclegan.arranger.strikes import Setting, Strike
 from cyclegan.arranger.style import Line
 from cyclegan.arranger.voice_lines import sung
@@ -30,6 +30,7 @@ class Slot(NamedTuple):
 
     lines: tuple[Line, ...]  # from the bass up
     chord: Chord
+    is_dominant: bool  # Its third is a leading note.
     is_change: bool
     ceiling: int
     first: int
@@ -65,7 +66,8 @@ def four_parts(
         tune = sheet.tune_during(start, end)
         first, last = (tune[0].pitch, tune[-1].pitch) if tune else (0, 0)
         is_held = bool(tune) and tune[0].end - start > (end - start) / 2
-        slots.append(Slot(lines, chord, start in is_change, min(sheet.ceiling(start, end), 96), first, last, is_held))
+        is_dominant = chord.quality in DOMINANTS or (chord.quality == "maj" and chord.root == sheet.key_at(start).scale[4])
+        slots.append(Slot(lines, chord, is_dominant, start in is_change, min(sheet.ceiling(start, end), 96), first, last, is_held))
         spans.append((start, end))
     choices = list(map(_choices, slots))
     whims = np.array([one.whim for one in settings])[
@@ -107,14 +109,13 @@ def _choices(slot: Slot) -> tuple[Ints, Floats]:
     root, third, fifth, *seventh = (
         count + (slot.first > 0 and slot.first % 12 == tone) for count, tone in zip(lower, chord.tones, strict=False)
     )
-    is_leading = chord.quality in ("7", "aug7")
     cost += (
         4.0 * (root == 0)
         + 9.0 * (third == 0)
         + (1.0 if chord.intervals[2] == 7 else 3.0) * (fifth == 0)
         + 0.4 * (fifth > 1)
     )
-    cost += (3.0 if is_leading else 1.0 if chord.quality == "maj" else 0.3) * (third > 1)
+    cost += (3.0 if slot.is_dominant else 1.0 if chord.quality == "maj" else 0.3) * (third > 1)
     for count in seventh:
         cost += 1.5 * (count == 0) + 4.0 * (count > 1)
     if slot.is_held:  # The note that a suspension will resolve to is left to the tune.
@@ -148,7 +149,7 @@ def _moves(before: Slot, after: Slot) -> Floats:
     if after.is_change and len(before.chord.tones) > 3:  # A seventh falls, and a dominant's third rises.
         seventh, third = (old % 12 == before.chord.tones[index] for index in (3, 1))
         cost += 1.5 * (seventh & ((motion > 0) | (motion < -2))).sum(2)
-        cost += 0.6 * (third & (motion != 1)).sum(2) * (before.chord.quality == "7")
+        cost += 0.6 * (third & (motion != 1)).sum(2) * before.is_dominant
     return np.asarray(cost)
 
 

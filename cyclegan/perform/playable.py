@@ -5,20 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cyclegan.song.played import SLACK, Played
+from cyclegan.song.played import Played
 
 FINGERS, LEFT_REACH, RIGHT_REACH = 5, 16, 14
 TOGETHER = 0.1  # beats
-SHORTEST = 0.12
+SHORTEST, JUST_STRUCK = 0.12, 0.4
 
 
 def under_the_tune(notes: Sequence[Played], tune: Sequence[Played]) -> list[Played]:
-    """A note that would cover the tune ends where it would begin to, or is left out."""
-    starts, ends = [note.start for note in tune], [note.end for note in tune]
+    """A note that would cover one of the tune's as that is struck ends there, or is left out."""
+    starts = [note.start for note in tune]
     lowest, kept = min((note.pitch for note in tune), default=128), []
     for note in notes:
         if note.pitch >= lowest:
-            during = tune[bisect_right(ends, note.start + SLACK) : bisect_left(starts, note.end)]
+            during = tune[bisect_left(starts, note.start - JUST_STRUCK) : bisect_left(starts, note.end)]
             end = next((over.start for over in during if over.pitch <= note.pitch), note.end)
             if end < note.end and end - note.start < SHORTEST:
                 continue
