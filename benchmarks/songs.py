@@ -20,10 +20,12 @@ def corpus_parser(description: str | None, split: str = "val") -> argparse.Argum
     return parser
 
 
-def read_songs(arguments: argparse.Namespace, genre: str | None = None) -> Iterator[tuple[CorpusSong, Song]]:
-    for listed in corpus_songs():
-        if arguments.split in ("all", listed.split) and genre in (None, listed.genre):
-            yield listed, read_file(listed.location(arguments.corpus))
+def read_songs(
+    arguments: argparse.Namespace, genre: str | None = None, every: int = 1
+) -> Iterator[tuple[CorpusSong, Song]]:
+    chosen = [one for one in corpus_songs() if arguments.split in ("all", one.split) and genre in (None, one.genre)]
+    for listed in chosen[::every]:
+        yield listed, read_file(listed.location(arguments.corpus))
 
 
 def labelled_parser(description: str | None) -> argparse.ArgumentParser:

@@ -22,7 +22,7 @@ SECTION_COSTS, LONGEST_SECTION = {4: 1.5, 8: 0.6, 12: 2.1, 16: 2.8, 2: 3.2, 6: 2
 PHRASE_COSTS, LONGEST_PHRASE, ODD_COST = {4: 0.3, 2: 1.3, 6: 1.2, 5: 1.4, 3: 1.5}, 6, 3.0
 ALIKE, TRANSPOSED_COST, REPEAT_WORTH = 0.62, 0.06, 1.2
 ENTRY_WORTH, TEXTURE_WORTH, BREATH_WORTH, FRESH_WORTH = 2.0, 1.2, 0.6, 1.5
-TUNELESS = 0.3
+TUNELESS, LONGEST_INTRO = 0.3, 20
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,10 @@ def found_sections(song: Song, heard: Heard, is_tune: Mask, grid: Grid) -> tuple
         found = _section_ends(facts, bounds[-1], end)
         bounds += found if end == bars else found[:-1]
     sung = [index for index, span in enumerate(pairwise(bounds)) if facts.has_tune[slice(*span)].mean() > TUNELESS]
-    has_intro, has_outro = (sung[0] > 0, sung[-1] < len(bounds) - 2) if sung else (False, False)
-    body = bounds[sung[0] : sung[-1] + 2] if sung else bounds
+    # A long stretch without a tune, such as a prelude, has a form of its own.
+    opening, close = (bounds[sung[0]], bounds[sung[-1] + 1]) if sung else (first, bars)
+    has_intro, has_outro = (0 < length <= LONGEST_INTRO for length in (opening - first, bars - close))
+    body = [bound for bound in bounds if (bound >= opening or not has_intro) and (bound <= close or not has_outro)]
     labels = [*[("intro", 0)] * has_intro, *_letters(facts, body), *[("outro", 0)] * has_outro]
     bounds = sorted({first, *body, bars})
     spans = list(pairwise(bounds))

@@ -13,9 +13,9 @@ from cyclegan.arranger.lead_sheet import LeadSheet
 from cyclegan.arranger.part_writing import four_parts
 from cyclegan.arranger.plan import Stretch, ending_beat, passages
 from cyclegan.arranger.strikes import Setting, Strike, written_out
-from cyclegan.arranger.style import ANSWERS, BASS, DRUM, VOICE, Line, Style
-from cyclegan.song.general_midi import KEYBOARDS
-from cyclegan.song.played import SLACK, Band, Played, PlayersPart
+from cyclegan.arranger.style import ANSWERS, BASS, DRUM, VOICE, VOICINGS, Line, Style
+from cyclegan.song.general_midi import KEYBOARDS, PIANOS
+from cyclegan.song.played import MELODY, SLACK, Band, Played, PlayersPart
 
 PEDAL_DELAY = 0.12  # beats
 
@@ -59,8 +59,13 @@ def _pitched(
             by_line[name] = answers(own, line, settings, sheet, style.players[line.player].programs[0] not in KEYBOARDS)
         elif line.plays == BASS:
             by_line[name] = bass_line(fitted(line), line, settings, sheet)
-        elif line.plays != VOICE:
-            by_line[name] = comped(fitted(line), line, style.harmony == "sevenths", settings, sheet)
+    for line in (style.lines[name] for name in strikes if style.lines[name].plays in VOICINGS):
+        has_the_tune = all(style.players[name].programs[0] in PIANOS for name in (MELODY, line.player))
+        basses = [
+            one.name for one in style.lines.values() if has_the_tune and (one.player, one.plays) == (line.player, BASS)
+        ]
+        left_hand = {note.start for name in basses for note in by_line.get(name, ())}
+        by_line[line.name] = comped(fitted(line), line, style.harmony == "sevenths", settings, sheet, left_hand)
     return by_line
 
 

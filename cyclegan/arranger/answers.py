@@ -16,7 +16,9 @@ FEWEST_NOTES, MOST_NOTES, SHORTEST_PAUSE = 3, 7, 2.9  # The pause is in the patt
 EAGERNESS, BEATS_BETWEEN, MOST_COST = 0.75, 10, 2.5
 
 
-def answers(strikes: Sequence[Strike], line: Line, settings: Sequence[Setting], sheet: LeadSheet, stays_under: bool) -> list[Played]:
+def answers(
+    strikes: Sequence[Strike], line: Line, settings: Sequence[Setting], sheet: LeadSheet, stays_under: bool
+) -> list[Played]:
     """`strikes` are the places where an answer's notes may fall. A pianist may go above a note that the tune holds."""
     starts, notes = [strike.start for strike in strikes], list[Played]()
     for index, (last, entry) in enumerate(pairwise(sheet.tune)):
@@ -38,7 +40,9 @@ def answers(strikes: Sequence[Strike], line: Line, settings: Sequence[Setting], 
         if len(places) >= FEWEST_NOTES and all(sheet.chords[sheet.chord_index(one.start)].value for one in places):
             motif = [note.pitch for note in sheet.tune[max(index + 1 - len(places), 0) : index + 1]]
             is_held = places[0].start < last.end - SLACK
-            reach = replace(line, highest=min(line.highest, last.pitch - 2 if stays_under and is_held else max(last.pitch + 9, 76)))
+            reach = replace(
+                line, highest=min(line.highest, last.pitch - 2 if stays_under and is_held else max(last.pitch + 9, 76))
+            )
             notes += _answer(places, motif, last, entry, reach, setting, sheet)
     return notes
 
@@ -90,6 +94,7 @@ def _answer(
                 liking += 1.5 * (is_held[index] and abs(last.pitch - pitch) % 12 == 1)
         return (
             liking
+            + 0.6 * (is_held[0] and last.pitch in phrase)
             + 0.3 * (len(phrase) - len(set(phrase)))
             + 0.08 * abs(max(phrase) - line.highest)
             + 0.04 * abs(phrase[-1] - entry.pitch)

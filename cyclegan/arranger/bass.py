@@ -21,6 +21,7 @@ from cyclegan.song.song import Floats
 MOST_WALKED, VARIANTS, WHIM = 3, 5, 0.9
 HOME_ABOVE_LOWEST, REGISTER_COST, HIGH_COST, LEAP_COST = 9, 0.07, 1.0, 0.1
 OTHER_TONE_COST, OUT_OF_RANGE_COST, GRATING_COST = 0.3, 6.0, 4.0
+GOING_NOWHERE_COST, OTHER_SEVENTH_COST = 1.3, 1.2
 LOWEST_OCTAVE_DOUBLING = 28
 
 
@@ -90,7 +91,7 @@ def _anchors(cell: Cell) -> tuple[tuple[int, ...], Floats]:
     """The notes that it may start on. A walking line need not go back to the root of a chord that lasts."""
     line, chord = cell.line, cell.chord
     classes = {_pitch_class(cell.signs[0], chord): 0.0}
-    if not cell.is_change and (cell.signs[0] == "w" or cell.signs[1:3] == "ww"):
+    if not cell.is_change and (cell.signs[0] == "w" or cell.signs[1:2] == "w"):
         classes = dict.fromkeys(chord.tones[:3], OTHER_TONE_COST) | classes
     pitches = tuple(pitch for pitch in range(line.lowest, line.highest + 1) if pitch % 12 in classes)
     costs = [
@@ -131,6 +132,8 @@ def _best_bar(cell: Cell, anchor: int, goal: int | None) -> tuple[float, tuple[i
 
     def placed(cost: float, pitches: tuple[int, ...]) -> tuple[float, tuple[int, ...]]:
         inside = tuple(pitch + 12 * ((pitch < line.lowest) - (pitch > line.highest)) for pitch in pitches)
+        cost += GOING_NOWHERE_COST * (goal == anchor and cell.signs[1:2] == "w")
+        cost += OTHER_SEVENTH_COST * sum(pitch % 12 in grating for pitch in inside[1:-1])
         cost += OUT_OF_RANGE_COST * (inside != pitches)
         return cost + GRATING_COST * sum(pitch >= GRATES_FROM and pitch % 12 in grating for pitch in inside), inside
 

@@ -63,7 +63,7 @@ def _anticipates(strike: Strike, following: float, chord: int, settings: Sequenc
     if not (now and coming and strike.sign in WHOLE_CHORD and strike.end > change + SLACK):
         return False
     tune = frozenset(note.pitch % 12 for note in sheet.tune_during(strike.start, change))
-    return suits(coming, tune) and not grating_classes(now) & {*coming.tones, (coming.root + 2) % 12}
+    return suits(coming, tune | {now.bass}) and not grating_classes(now) & {*coming.tones, (coming.root + 2) % 12}
 
 
 def _from_the_top(own: list[Strike], strikes: Sequence[Strike]) -> list[Strike]:

@@ -15,6 +15,7 @@ from cyclegan.arranger.path import cheapest_path
 from cyclegan.arranger.strikes import Setting, Strike
 from cyclegan.arranger.style import Line
 from cyclegan.arranger.voicings import Voicing, voicings
+from cyclegan.perform.playable import RIGHT_REACH
 from cyclegan.song.harmony import Chord, Key
 from cyclegan.song.played import Played
 from cyclegan.song.song import Floats, Ints
@@ -22,6 +23,7 @@ from cyclegan.song.song import Floats, Ints
 CHOICES, CHANGES_BETWEEN_INVERSIONS = 10, 24
 COVERING_COST, CROWDING_COSTS, RUB_COST, WHIM = 12.0, {1: 3.0, 2: 0.8}, 2.2, 0.7
 REGISTER_COST, MOTION_COST, TOP_MOTION_COST = 0.14, 0.22, 0.15
+OUT_OF_REACH_COST = 3.5
 UPSTROKE_STRINGS, UPSTROKE_LOUDNESS, STRUM_S = 4, 0.85, 0.011
 
 
@@ -32,6 +34,7 @@ class Situation(NamedTuple):
     is_jazz: bool
     chord: Chord
     key: Key
+    floor: int  # of the right hand's reach, while it has the tune and the left the bass
     ceiling: int
     stressed: frozenset[int]
 
@@ -43,20 +46,30 @@ class Choices(NamedTuple):
 
 
 def comped(
-    strikes: Sequence[Strike], line: Line, is_jazz: bool, settings: Sequence[Setting], sheet: LeadSheet
+    strikes: Sequence[Strike],
+    line: Line,
+    is_jazz: bool,
+    settings: Sequence[Setting],
+    sheet: LeadSheet,
+    left_hand: set[float],
 ) -> list[Played]:
-    """One voicing for each chord in each measure."""
+    """One voicing for each chord in each measure. `left_hand` is when a pianist with the tune also strikes the bass."""
     slots = [list(run) for _, run in groupby(strikes, key=lambda strike: (strike.chord, strike.measure))]
     situations = []
     for slot in slots:
         start, end, chord = slot[0].start, slot[-1].end, sheet.chords[slot[0].chord].value
         assert chord is not None
         ceiling = min(sheet.ceiling(start, end), line.highest + 3)
+        both_hands = (strike.start for strike in slot if strike.start in left_hand)
+        floor = max((note.pitch for beat in both_hands for note in sheet.tune_from(beat - 0.1, beat + 0.1)), default=0)
+        floor = max(floor - RIGHT_REACH, 0)
         situations.append(
-            Situation(line, is_jazz, chord, sheet.key_at(start), ceiling, sheet.stressed_classes(start, end))
+            Situation(line, is_jazz, chord, sheet.key_at(start), floor, ceiling, sheet.stressed_classes(start, end))
         )
     if line.plays in FIGURES:
-        situations = _with_inversions(situations, [slot[0].chord for slot in slots])
+        situations = _with_inversions(
+            situations, [slot[0].chord for slot in slots], [settings[slot[0].measure].opens for slot in slots]
+        )
     choices = list(map(_choices, situations))
     costs = [
         one.cost + WHIM * leanings(settings[slot[0].measure].whim, len(one.cost))
@@ -69,12 +82,14 @@ def comped(
     return notes
 
 
-def _with_inversions(situations: list[Situation], numbers: list[int]) -> list[Situation]:
+def _with_inversions(situations: list[Situation], numbers: list[int], opens: list[bool]) -> list[Situation]:
     """A chord that lasts goes on over its third, and now and then one between two of a kind keeps the bass near."""
     result, inverted_at = list(situations), -CHANGES_BETWEEN_INVERSIONS // 2
     for index, (before, here, after) in enumerate(zip(situations, situations[1:], situations[2:], strict=False), 1):
         chord, number = here.chord, numbers[index]
         bass = chord.bass
+        if opens[index]:
+            continue
         if number == numbers[index - 1]:
             bass = chord.tones[1] if result[index - 1].chord.bass == chord.root else bass
         elif before.chord == after.chord and number - inverted_at >= CHANGES_BETWEEN_INVERSIONS:
@@ -87,10 +102,11 @@ def _with_inversions(situations: list[Situation], numbers: list[int]) -> list[Si
 
 @lru_cache(8192)
 def _choices(situation: Situation) -> Choices:
-    line, is_jazz, chord, key, ceiling, stressed = situation
+    line, is_jazz, chord, key, floor, ceiling, stressed = situation
     every = voicings(line.plays, chord, key, line.lowest, line.highest, is_jazz)
     room = ceiling - every.table[:, -1]
     cost = every.cost + np.where(room > 0, 0, COVERING_COST - room)
+    cost += OUT_OF_REACH_COST * (every.table < floor).sum(1)
     for gap, crowding in CROWDING_COSTS.items():
         cost += crowding * (room == gap)
     # A note a semitone from one that the tune holds rubs against it, worst from below.

@@ -9,6 +9,8 @@ from cyclegan.song.harmony import Chords, Key, Keys, Section
 from cyclegan.song.played import SLACK, Played
 from cyclegan.song.song import Floats
 
+LONG_REST = 12  # beats
+
 
 @dataclass(frozen=True, eq=False)
 class LeadSheet:
@@ -40,11 +42,14 @@ class LeadSheet:
         return bisect_left(self._tune_starts, beat - reach) < bisect_right(self._tune_starts, beat + reach)
 
     def ceiling(self, start: float, end: float) -> int:
-        """The tune's lowest note then. In a rest it is the next note, so that the band does not wander up."""
+        """The tune's lowest note then. In a short rest it is the next note, so that the band does not wander up."""
         if during := self.tune_during(start, end):
             return min(note.pitch for note in during)
         following = bisect_left(self._tune_starts, start)
-        return self.tune[min(following, len(self.tune) - 1)].pitch + 2 if self.tune else 128
+        nearby = [
+            note for note in self.tune[max(following - 1, 0) : following + 1] if abs(note.start - start) < LONG_REST
+        ]
+        return nearby[-1].pitch + 2 if nearby else 128
 
     def stressed_classes(self, start: float, end: float) -> frozenset[int]:
         """Pitch classes that the tune dwells on then, so that a chord must agree with them."""

@@ -58,7 +58,7 @@ def four_parts(
         }
     )
     bounds = [beat for beat, following in pairwise([*bounds, np.inf]) if following - beat > SLACK]
-    slots, spans, is_change = [], [], set(changes)
+    slots, spans, is_change = [], [], {*changes, *(one.start for one in settings if one.opens)}
     for start, following in pairwise([*bounds, settings[-1].end]):
         _, end, chord = sheet.chords[sheet.chord_index(start)]
         assert chord is not None
@@ -66,8 +66,14 @@ def four_parts(
         tune = sheet.tune_during(start, end)
         first, last = (tune[0].pitch, tune[-1].pitch) if tune else (0, 0)
         is_held = bool(tune) and tune[0].end - start > (end - start) / 2
-        is_dominant = chord.quality in DOMINANTS or (chord.quality == "maj" and chord.root == sheet.key_at(start).scale[4])
-        slots.append(Slot(lines, chord, is_dominant, start in is_change, min(sheet.ceiling(start, end), 96), first, last, is_held))
+        is_dominant = chord.quality in DOMINANTS or (
+            chord.quality == "maj" and chord.root == sheet.key_at(start).scale[4]
+        )
+        slots.append(
+            Slot(
+                lines, chord, is_dominant, start in is_change, min(sheet.ceiling(start, end), 96), first, last, is_held
+            )
+        )
         spans.append((start, end))
     choices = list(map(_choices, slots))
     whims = np.array([one.whim for one in settings])[
@@ -139,6 +145,8 @@ def _moves(before: Slot, after: Slot) -> Floats:
                 * PARALLEL_COST
                 * parallels(_with_top(old, top), _with_top(new, after.first), bool(top and after.first))
             )
+    if not after.is_change:  # An inversion is a step on the way, and no place to stay.
+        cost += 1.5 * ((old[..., 0] % 12 != after.chord.bass) & (new[..., 0] % 12 != after.chord.bass))
     if before.last and after.first:
         rise = after.first - before.last
         cost += (

@@ -13,6 +13,8 @@ def chord_scale(chord: Chord, key: Key) -> frozenset[int]:
     """The key's scale, bent to agree with the chord."""
     steps = {step % 12 for step in chord.intervals}
     in_key = {(tone - chord.root) % 12 for tone in key.scale}
+    if chord.root not in key.scale and chord.quality not in ("dim", "dim7", "hdim7"):
+        in_key = (in_key - {1, 8}) | {2, 9}  # A borrowed chord brings its own ninth and sixth.
     # For each degree, the plain choice and then the altered one.
     for plain, altered in ((2, 1), (4, 3), (5, 6), (9, 8), (10, 11)):
         if not steps & {plain, altered} or (altered in (6, 8) and altered == chord.intervals[2] and plain == 5):

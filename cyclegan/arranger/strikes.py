@@ -33,6 +33,7 @@ class Setting(NamedTuple):
     whim: int
     velocity: float
     lines: frozenset[str]  # that play in it
+    opens: bool  # a section
 
 
 def written_out(
@@ -42,6 +43,8 @@ def written_out(
     style = passage[0].style
     strikes: dict[str, list[Strike]] = defaultdict(list)
     settings: list[Setting] = []
+
+    openings = {stretch.start for stretch in passage}
 
     def write(
         measure: Measure, bars: dict[str, Bar], off_beat: float, until: float, whim: int, velocity: float
@@ -57,7 +60,11 @@ def written_out(
                     end = min(measure.start + last * measure.step, until)
                     written.append(Strike(start, end, sign, loudness * stress, len(settings)))
         playing = frozenset(name for name, bar in bars.items() if set("".join(bar)) != {REST})
-        settings.append(Setting(measure.start, min(measure.end, until), measure.step, whim, velocity, playing))
+        settings.append(
+            Setting(
+                measure.start, min(measure.end, until), measure.step, whim, velocity, playing, measure.start in openings
+            )
+        )
 
     for stretch in passage:
         skipped = sum(not sheet.chords[sheet.chord_index(one.end - 0.2)].value for one in stretch.measures[:2])

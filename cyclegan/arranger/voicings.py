@@ -142,6 +142,7 @@ def _spread(chord: Chord, lowest: int, highest: int) -> Costed:
                 gaps = [high - low for low, high in pairwise(voicing)]
                 if gaps[0] <= 12 and max(gaps[1:]) <= 9 and upper[-1] <= highest + 7:
                     uneven = 0.5 * sum(later > earlier + 2 for earlier, later in pairwise(gaps)) + 0.8 * (min(gaps) < 3)
+                    uneven += 1.5 * (gaps[0] in (10, 11))
                     late_third = 1.5 * all(pitch % 12 != chord.tones[1] for pitch in voicing[:4])
                     yield voicing, _lacks(voicing, chord) + uneven + late_third + 2.0 * (count == 3)
 
