@@ -22,7 +22,7 @@ def faults(take: Transfer) -> list[str]:
         found += [f"track {index} is empty"] * (index > 0 and not track.note_messages)
     for index, part in enumerate(song.parts):
         pitches, (lowest, highest) = song.notes["pitch"][song.notes["part"] == index], note_range(part.program)
-        found += [f"{part.name} is out of range"] * (pitches.min() < lowest or pitches.max() > highest)
+        found += [f"{part.name} is out of range"] * bool(pitches.min() < lowest or pitches.max() > highest)
     style = open_style(take.draft.engine)
     # Some players come in only at the climax, but whoever plays at medium intensity must be there.
     regulars = {style.lines[name].player for name in style.grooves["4/4", "medium"]}
