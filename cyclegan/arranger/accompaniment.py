@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from cyclegan.arranger.answers import answers
 from cyclegan.arranger.bass import bass_line
@@ -53,7 +53,7 @@ def _pitched(
     for name, own in strikes.items():
         line = style.lines[name]
         if line.plays == DRUM:  # The drummer rests with the band.
-            playing = (strike for strike in own if sheet.chords[sheet.chord_index(strike.start)].value)
+            playing = compress(own, sheet.has_chord([strike.start for strike in own]))
             by_line[name] = [Played(strike.start, strike.end, line.lowest, strike.velocity) for strike in playing]
         elif line.plays == ANSWERS:
             by_line[name] = answers(own, line, settings, sheet, style.players[line.player].programs[0] not in KEYBOARDS)

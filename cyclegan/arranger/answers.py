@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from cyclegan.arranger.chance import share
@@ -59,12 +60,8 @@ def _answer(
     chords = [chord for place in places if (chord := sheet.chords[sheet.chord_index(place.start)].value)]
     key = sheet.key_at(places[0].start)
     is_held = [place.start < last.end - SLACK for place in places]
-    pitches = range(line.lowest, line.highest + 1)
-    tones = [[pitch for pitch in pitches if pitch % 12 in chord.tones] for chord in chords]
-    steps = [
-        [pitch for pitch in pitches if pitch % 12 in chord_scale(chord, key) - grating_classes(chord)]
-        for chord in chords
-    ]
+    tones = [_ladder(frozenset(chord.tones), line.lowest, line.highest) for chord in chords]
+    steps = [_ladder(chord_scale(chord, key) - grating_classes(chord), line.lowest, line.highest) for chord in chords]
 
     def shapes(final: int) -> Iterator[tuple[float, list[int]]]:
         """Worked backwards from the last note: an echo of the tune's outline, a scale, or an arpeggio."""
@@ -110,3 +107,8 @@ def _answer(
     ]
     until = min(entry.start, notes[-1].start + 2 * setting.step, sheet.chords[sheet.chord_index(notes[-1].start)].end)
     return [*notes[:-1], notes[-1]._replace(end=until)]
+
+
+@lru_cache(1024)
+def _ladder(classes: frozenset[int], lowest: int, highest: int) -> tuple[int, ...]:
+    return tuple(pitch for pitch in range(lowest, highest + 1) if pitch % 12 in classes)

@@ -27,7 +27,9 @@ def on_the_changes(
             chord += 1
         while True:
             until = sheet.chords[chord].end
-            by_chord[chord].append(strike._replace(start=start, end=min(strike.end, until), chord=chord))
+            by_chord[chord].append(
+                Strike(start, min(strike.end, until), strike.sign, strike.velocity, strike.measure, chord)
+            )
             if strike.end - until < 0.4 * settings[strike.measure].step or chord + 1 == len(sheet.chords):
                 break
             chord, start = chord + 1, until

@@ -125,8 +125,8 @@ def _choices(situation: Situation) -> Choices:
 def _moves(before: Situation, after: Situation) -> Floats:
     """How far each note is from the nearest of the other voicing. A figure's bass may leap, as basses do."""
     old, new = _choices(before).table, _choices(after).table
-    distance = np.abs(old[:, None, :4, None] - new[None, :, None, :4])
-    motion = (distance.min(2).sum(2) + distance.min(3).sum(2)) / 2
+    distance = np.abs(old.T[:4, None, :, None] - new.T[None, :4, None, :])  # Voices first: NumPy reduces those faster.
+    motion = (distance.min(0) + distance.min(1)).sum(0) / 2
     cost = MOTION_COST * motion + TOP_MOTION_COST * np.abs(old[:, None, -1] - new[None, :, -1])
     return np.asarray(cost / 2 if before.line.plays in (*FIGURES, "guitar") else cost)
 

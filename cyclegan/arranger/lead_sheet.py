@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Chords, Key, Keys, Section
 from cyclegan.song.played import SLACK, Played
@@ -25,6 +27,10 @@ class LeadSheet:
 
     def chord_index(self, beat: float) -> int:
         return max(bisect_right(self._chord_starts, beat + SLACK) - 1, 0)
+
+    def has_chord(self, beats: list[float]) -> list[bool]:
+        indices = (np.searchsorted(self._chord_starts, np.add(beats, SLACK), "right") - 1).clip(0)
+        return list(np.array([span.value is not None for span in self.chords])[indices].tolist())
 
     def key_at(self, beat: float) -> Key:
         return self.keys[max(bisect_right(self.keys, beat + SLACK, key=lambda span: span.start) - 1, 0)].value

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from cyclegan.errors import CycleganError
 
@@ -149,6 +150,7 @@ def _read_number(body: bytes, position: int) -> tuple[int, int]:
     raise CycleganError("the file is damaged: a time or length runs over four bytes")
 
 
+@lru_cache(4096)
 def _number(value: int) -> bytes:
     groups = [value & 0x7F]
     while value := value >> 7:

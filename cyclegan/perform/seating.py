@@ -10,7 +10,7 @@ from cyclegan.perform import channel_sharing as midi
 from cyclegan.song.channels import DRUM_CHANNEL, GM2_DRUM_BANK, track_ports, voice_changes
 from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import Grid
-from cyclegan.song.played import Band, Player
+from cyclegan.song.played import Band, Player, as_columns
 from cyclegan.song.song import FIRST, TRACK_NAME, Event, Floats, Ints, Mask, Part, Song, new_notes
 
 # Text, copyright, lyrics, markers, cues, tempo, SMPTE offset, meter and key belong to the song and not to a track.
@@ -29,7 +29,7 @@ def with_band(song: Song, stays: Mask, band: Band, grid: Grid, beats: range, fad
         return np.asarray(exact.round().clip(0), np.int64)
 
     rest = _only(song, stays)
-    first_note = int(ticks(min(note.start for part in band.values() for note in part.notes)))
+    first_note = int(ticks(min(min(part.notes).start for part in band.values())))
     span = range(int(ticks(beats.start)), min(int(ticks(beats.stop)), song.end_tick))
     channels = midi.choose_channels(rest, list(band), span)
     borrowed = set(channels) & {part.channel for part in rest.parts}
@@ -42,7 +42,7 @@ def with_band(song: Song, stays: Mask, band: Band, grid: Grid, beats: range, fad
     parts, groups = list(rest.parts), [rest.notes]
     for index, ((player, part), channel) in enumerate(zip(band.items(), channels, strict=True)):
         track = len(rest.track_ends) + index
-        start, end, pitch, velocity, origin = np.array(part.notes).T
+        start, end, pitch, velocity, origin = as_columns(part.notes)
         start_tick = ticks(start).clip(span.start, max(span.stop - 1, span.start))
         end_tick = np.maximum(np.minimum(ticks(end), span.stop), start_tick + 1)
         notes = new_notes(start_tick, end_tick, pitch.clip(0, 127), velocity.round().clip(1, 127), len(parts))

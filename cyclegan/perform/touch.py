@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from cyclegan.song.played import Played, Player
+from cyclegan.song.played import Played, Player, as_columns
 from cyclegan.song.song import Floats
 
 LIFT_S, DRUM_BEATS, VELOCITY_PER_MS = 0.025, 0.12, 0.007
@@ -16,7 +16,7 @@ def with_touch(notes: Sequence[Played], player: Player, looseness_ms: float, tak
     """Each note's depends on its place alone, so redoing some bars leaves the others as they were."""
     if not notes:
         return []
-    start, end, pitch, velocity, origin = np.array(notes).T
+    start, end, pitch, velocity, origin = as_columns(notes)
     whims = np.random.default_rng([take, crc32(player.name.encode())]).triangular(-1, 0, 1, (2, WHIMS))
     place = np.rint(start * 12).astype(np.int64)
     seconds = beat_s[start.astype(np.int64).clip(0, len(beat_s) - 1)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
@@ -51,7 +52,7 @@ class Key:
         """In its signature; flats count down from 0. Of two spellings, G♭ major and E♭ minor are the usual ones."""
         return ((self.tonic + 3 * self.is_minor) * 7 + 6) % 12 - 6
 
-    @property
+    @cached_property
     def scale(self) -> tuple[int, ...]:
         return tuple((self.tonic + step) % 12 for step in (MINOR_SCALE if self.is_minor else MAJOR_SCALE))
 
@@ -70,7 +71,7 @@ class Chord:
     bass: int
     added: tuple[int, ...] = ()  # semitones above the root, ascending; FLAT_FIVE takes the fifth's place
 
-    @property
+    @cached_property
     def intervals(self) -> tuple[int, ...]:
         """Root, third or its suspension, fifth, and whatever else the chord has."""
         root, third, fifth, *seventh = QUALITIES[self.quality]
@@ -78,7 +79,7 @@ class Chord:
         third = NO_THIRD if NO_THIRD in self.added else third
         return (root, third, FLAT_FIVE if FLAT_FIVE in self.added else fifth, *seventh, *added)
 
-    @property
+    @cached_property
     def tones(self) -> tuple[int, ...]:
         return tuple((self.root + step) % 12 for step in self.intervals)
 

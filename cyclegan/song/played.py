@@ -1,9 +1,13 @@
 """Notes and players before they are on a track."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
-from cyclegan.song.song import NEW
+import numpy as np
+
+from cyclegan.song.song import NEW, Floats
 
 SLACK = 0.06  # beats; times this close count as one
 MELODY = "Melody"
@@ -17,6 +21,11 @@ class Played(NamedTuple):
     pitch: int
     velocity: float
     origin: int = NEW
+
+
+def as_columns(notes: Sequence[Played]) -> Floats:
+    """A row for each field. `np.array` takes several times as long over named tuples."""
+    return np.fromiter(chain.from_iterable(notes), float).reshape(-1, len(Played._fields)).T
 
 
 @dataclass(frozen=True)
