@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks import mma
 from benchmarks.checks import Checks, Count
+from benchmarks.quality import judge_for, read_back
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import Transfer, analyse, transfer
 from cyclegan.analysis.analysis import Analysis
@@ -16,6 +17,7 @@ from cyclegan.data.labelled import Labelled
 from cyclegan.data.labelled_sets import lead_sheets
 from cyclegan.evaluation.tables import text_table
 from cyclegan.formats.midi import read_midi, write_midi
+from cyclegan.models.store import load_classifier
 from cyclegan.models.style_names import style_files
 from cyclegan.song.played import MELODY
 
@@ -63,16 +65,36 @@ def style_table(songs: Sequence[tuple[Analysis, Labelled]], styles: Iterable[str
     return text_table(rows)
 
 
+def judged_table(songs: Sequence[tuple[str, Analysis]], styles: Iterable[str], corpus: Path) -> str:
+    """The share of phrases heard as the style's genre, over songs of the other two. Nothing was tuned to it."""
+    rows = [["Style", "Classifier", "Second judge"]]
+    for style in styles:
+        target, verdicts = open_style(style).genre, []
+        for source, analysis in (song for song in songs if song[0] != target):
+            take = transfer(analysis, target, source=source, style=style)
+            genres, written = take.draft.judge.card.genres, read_back(take)
+            if len(written):
+                by_classifier = load_classifier(take.draft.judge).probabilities(written).argmax(1)
+                verdicts.append(
+                    np.stack([by_classifier, judge_for(corpus, genres).heard_as(written)]) == genres.index(target)
+                )
+        rows.append([style, *(f"{share:.0%}" for share in np.concatenate(verdicts, 1).mean(1))])
+    return text_table(rows)
+
+
 def main() -> None:
     parser = corpus_parser(__doc__)
     parser.add_argument("--labelled", type=Path, help="the folder of labelled sets; without it, corpus songs are taken")
     parser.add_argument("--styles", nargs="+", default=list(style_files("shipped")))
     parser.add_argument("--mma", action="store_true", help="add rows for MMA, which is given the true chords")
+    parser.add_argument("--every", type=int, default=1, help="take every n-th corpus song")
     arguments = parser.parse_args()
     if arguments.labelled:
         songs = [(analyse(write_midi(sheet.song)), sheet) for sheet in lead_sheets(arguments.labelled, "val")]
     else:
-        songs = [(analysis := analyse(song), as_analysed(analysis)) for _, song in read_songs(arguments)]
+        analyses = [(listed.genre, analyse(song)) for listed, song in read_songs(arguments, every=arguments.every)]
+        songs = [(analysis, as_analysed(analysis)) for _, analysis in analyses]
+        print(judged_table(analyses, arguments.styles, arguments.corpus), end="\n\n")
     print(style_table(songs, arguments.styles, arguments.mma))
 
 

@@ -9,8 +9,10 @@ from benchmarks.songs import labelled_parser
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.chords import held_so_far
 from cyclegan.analysis.key import main_key
+from cyclegan.arranger.styles import open_style
 from cyclegan.data.labelled import UNKNOWN, Labelled
 from cyclegan.data.labelled_sets import analysed_scores, lead_sheets, pop_piano_songs
+from cyclegan.data.performances import performed
 from cyclegan.data.pop909 import has_pedal, without_pedal
 from cyclegan.evaluation.tables import text_table
 from cyclegan.song.harmony import QUALITIES, Chord, Chords, Span
@@ -83,9 +85,13 @@ def main() -> None:
         "When in Rome": scores,
         "OpenEWLD, block chords": sheets,
     }
+    played = {
+        f"OpenEWLD, played as {style}": [performed(sheet, open_style(style)) for sheet in sheets]
+        for style in ("swing", "bossa", "stride")
+    }
     tunes = [bare(sheet) for sheet in sheets if sheet.keys]
     tables = [
-        [CHORD_COLUMNS, *(chord_row(*named) for named in sets.items())],
+        [CHORD_COLUMNS, *(chord_row(*named) for named in (sets | played).items())],
         [
             ["Music", "Songs", "Key", "Signature"],
             *(key_row(*named) for named in (sets | {"OpenEWLD, bare": tunes}).items()),

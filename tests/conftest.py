@@ -38,3 +38,14 @@ def corpus(tmp_path_factory):
     with tarfile.open(archive) as songs:
         songs.extractall(folder := tmp_path_factory.mktemp("corpus"), filter="data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def labelled(tmp_path_factory):
+    archive = SHARED / "chords" / "labelled.tar.xz"
+    if not archive.exists():
+        pytest.skip("the labelled sets are not beside this checkout")
+    with tarfile.open(archive) as sets:
+        wanted = (member for member in sets if "/val/" in member.name)
+        sets.extractall(folder := tmp_path_factory.mktemp("labelled"), wanted, filter="data")
+    return folder
