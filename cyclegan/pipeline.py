@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from cyclegan.analysis.analysis import Analysis
+from cyclegan.arranger.like.distil import style_of
 from cyclegan.arranger.style import Style
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
 from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, shipped_model
+from cyclegan.models.style_names import AUTO
 from cyclegan.options import Corrections, Options
 from cyclegan.perform.feel import apply_feel
 from cyclegan.perform.reharmonise import reharmonised
@@ -35,7 +37,12 @@ def analyse(song: "SongLike | Analysis", **corrections: Any) -> Analysis:
 
 @Options.as_keywords_of
 def transfer(
-    song: "SongLike | Analysis", to: str, *, model: str | os.PathLike[str] | Model | None = None, **options: Any
+    song: "SongLike | Analysis",
+    to: str,
+    *,
+    model: str | os.PathLike[str] | Model | None = None,
+    like: "SongLike | Analysis | None" = None,
+    **options: Any,
 ) -> Transfer:
     """Returns the song, edited towards the genre `to` or, with a `style`, re-arranged in it.
 
@@ -43,12 +50,15 @@ def transfer(
 
     song: a path, MIDI bytes, a `pretty_midi.PrettyMIDI`, a `pypianoroll.Multitrack`, or what `analyse` returned.
     model: a run folder or model file, in place of the shipped models.
+    like: another song, in any of those forms, whose accompaniment is the style.
     """
     analysis = analyse(song)
+    if like is not None:
+        options["style"] = style_with_like(options.get("style"))
     chosen = Options(**analysis.corrections.as_keywords()).changed(to=to, **options)
     scope = Scope(replace(analysis, corrections=chosen.corrections), chosen)
     if chosen.is_arranged:
-        return _arranged(scope, model)
+        return _arranged(scope, model, like)
     band = None if chosen.plain or chosen.band == "original" else band_style(chosen.band, chosen.to)
     scope = replace(scope, players=tuple(band.players) if band else ())
     own_model = model if model is None or isinstance(model, Model) else open_model(model)
@@ -60,6 +70,18 @@ def transfer(
         draft = restyle(scope, shipped_model(source, chosen.to, chosen.variant))
         draft = replace(draft, remarks=remarks + draft.remarks)
     return Transfer(scope, draft, draft.song if chosen.plain else _perform(draft, scope, band))
+
+
+def style_like(song: "SongLike | Analysis") -> Style:
+    """The song's accompaniment as a style. Raises CycleganError where it has none to learn from."""
+    return style_of(analyse(song))
+
+
+def style_with_like(style: object) -> str:
+    """The `style` option of a take that is like another song, which the options themselves cannot hold."""
+    if not (style is None or (isinstance(style, str) and style.casefold() == AUTO)):
+        raise CycleganError("A song to be like takes the place of a style; choose one of them.")
+    return AUTO
 
 
 def round_trip(there: Transfer) -> Transfer:
@@ -79,11 +101,11 @@ def sample_take(before: Song, after: Song, model: Model, to: str) -> Transfer:
     return Transfer(scope, draft, draft.song)
 
 
-def _arranged(scope: Scope, model: object) -> Transfer:
+def _arranged(scope: Scope, model: object, like: "SongLike | Analysis | None") -> Transfer:
     if model is not None:
         raise CycleganError("A model restyles and a style re-arranges; choose one of them.")
     check_genres([scope.options.to, scope.options.source], None)
-    style = chosen_style(scope)
+    style = chosen_style(scope) if like is None else style_like(like)
     styles = section_styles(scope, style)
     scope = replace(scope, players=tuple(name for one in (style, *styles) for name in one.players))
     draft = rearrange(scope, style, styles, _source_genre(scope)[0])

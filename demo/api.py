@@ -15,16 +15,17 @@ from .widgets import on
 
 # Clients pass these by position, so options that came later follow them.
 FIRST_PARAMETERS = ("song", "to", "source", "variant", "strength", "plain", "band", "audio")
-PARAMETERS = tuple(dict.fromkeys([*FIRST_PARAMETERS, *Options.declared()]))
+PARAMETERS = tuple(dict.fromkeys([*FIRST_PARAMETERS, *Options.declared(), "like"]))
 
 
 def transfer(*values: Any) -> tuple[str, dict[str, Any], str | None, str | None]:
     """Transfers a MIDI file. Returns the new MIDI file, a report and, with `audio`, WAV files of before and after."""
     given = dict(zip(PARAMETERS, values, strict=True))
-    song, audio = given.pop("song"), given.pop("audio")
+    song, audio, like = given.pop("song"), given.pop("audio"), given.pop("like")
     if song is None:
         raise cyclegan.CycleganError("Send a MIDI file as song.")
-    result = cyclegan.transfer(Path(song), **{name: option_value(name, value) for name, value in given.items()})
+    options = {name: option_value(name, value) for name, value in given.items()}
+    result = cyclegan.transfer(Path(song), like=like and Path(like), **options)
     folder = output_folder()
     midi, before, after = (str(folder / f"{result.stem}{ending}") for ending in (".mid", "_before.wav", ".wav"))
     result.save(midi)
@@ -44,7 +45,7 @@ def add_api() -> None:
         ]
     )
     with gr.Row(visible=False):
-        own = {"song": gr.File(label="song"), "audio": gr.Checkbox(False, label="audio")}
+        own = {"song": gr.File(label="song"), "like": gr.File(label="like"), "audio": gr.Checkbox(False, label="audio")}
         inputs = [own.get(name) or control(name) for name in PARAMETERS]
         outputs = [gr.File(label="midi"), gr.JSON(label="report"), gr.File(label="before"), gr.File(label="after")]
         on(gr.Button().click, transfer, inputs, outputs, api_name="transfer", api_visibility="public")

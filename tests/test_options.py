@@ -63,7 +63,7 @@ def test_every_option_is_a_keyword_and_a_flag(capsys):
     flags = {word.removeprefix("--").replace("-", "_") for word in capsys.readouterr().out.split()}
     assert set(Options.declared()) - flags == {"source", "tracks", "sections"}
     assert {"from", "keep", "mute", "section"} <= flags
-    assert set(inspect.signature(transfer).parameters) == {"song", "model", *Options.declared()}
+    assert set(inspect.signature(transfer).parameters) == {"song", "model", "like", *Options.declared()}
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from cyclegan.arranger.chance import draw
 from cyclegan.arranger.lead_sheet import LeadSheet
+from cyclegan.arranger.other_meters import groove_in
 from cyclegan.arranger.plan import Stretch
 from cyclegan.arranger.pulse import Measure
-from cyclegan.arranger.style import ANSWERS, BASS, FILL, HOLD, LEVELS, METERS, REST, Bar, Groove, Pattern, Style
+from cyclegan.arranger.style import ANSWERS, BASS, FILL, HOLD, LEVELS, REST, Bar, Pattern
 from cyclegan.song.played import SLACK
 
 ACCENT, GHOST, ON_THE_ONE, OFF_THE_BEAT = 1.18, 0.7, 1.06, 0.93
@@ -102,30 +103,16 @@ def _chosen_bars(
 ) -> Iterator[tuple[str, Bar]]:
     """In swing each player chooses afresh every other measure. Otherwise the band keeps to one choice for a section."""
     style, label = stretch.style, stretch.section.label
-    groove = dict(_groove(style, measure.meter, LEVELS[stretch.level]))
+    groove = dict(groove_in(style, measure.meter, LEVELS[stretch.level]))
     if is_last and stretch.fills:
-        fill = _groove(style, measure.meter, FILL)
+        fill = groove_in(style, measure.meter, FILL)
         groove |= fill
     for name, patterns in groove.items():
         choice = draw(take, label, name, number // 2) if style.swing else take + draw(label, stretch.level)
         pattern = patterns[choice % len(patterns)]
         bar = pattern[number % len(pattern)]
-        if len(bar) != METERS[measure.meter] or (measure.meter, FILL) not in style.grooves:
-            bar = _from_common_time(bar, measure.meter)
         if style.lines[name].plays != ANSWERS or measure.beats[0] == 0:
             yield name, tuple(bar[beat] for beat in measure.beats)
-
-
-def _groove(style: Style, meter: str, level: str) -> Groove:
-    return style.grooves.get((meter, level), style.grooves["4/4", level])
-
-
-def _from_common_time(bar: Bar, meter: str) -> Bar:
-    """For a style that has only 4/4: a waltz drops the third beat, and 6/8 the third eighth of each half."""
-    if meter == "3/4":
-        return bar[0], bar[1], bar[3]
-    eighths = [(word[0], word[len(word) // 2] if len(word) > 1 else HOLD) for word in bar]
-    return tuple(eighths[beat][0] + eighths[beat][1] + eighths[beat + 1][beat > 0] for beat in (0, 2))
 
 
 @lru_cache(4096)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from cyclegan.song.general_midi import DRUMS
 from cyclegan.song.played import Player
 
 LEVELS = ("calm", "medium", "full")
@@ -44,3 +45,8 @@ class Style:
     lines: Mapping[str, Line]
     grooves: Mapping[tuple[str, str], Groove]  # by meter, and level or FILL
     ending: Groove
+
+
+def drum_lines(drummer: str) -> dict[str, Line]:
+    """A style with a drummer has these without naming them."""
+    return {drum: Line(drum, drummer, DRUM, pitch, pitch) for drum, pitch in DRUMS.items()}

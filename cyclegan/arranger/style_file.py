@@ -22,9 +22,10 @@ from cyclegan.arranger.style import (
     Line,
     Pattern,
     Style,
+    drum_lines,
 )
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.song.general_midi import DRUMS, instrument_names, note_range
+from cyclegan.song.general_midi import instrument_names, note_range
 from cyclegan.song.played import MELODY, Player
 
 FORMAT = 1
@@ -60,14 +61,16 @@ def parse_style(text: str, name: str) -> Style:
     lines = {key: _line(key, value, players) for key, value in top.take("lines", dict, {}).items()}
     _check_band(players, lines)
     for drummer in (player for player in players.values() if player.is_drums):
-        lines = {drum: Line(drum, drummer.name, DRUM, pitch, pitch) for drum, pitch in DRUMS.items()} | lines
+        lines = drum_lines(drummer.name) | lines
     grooves = {}
     for meter, beats in METERS.items():
-        if meter in top.values or meter == "4/4":
+        if meter in top.values:
             table = _Table(top.take(meter, dict), meter, (*LEVELS, FILL))
             for level in (*LEVELS, FILL):
                 given = table.take(level, dict, {} if level == FILL else None)
                 grooves[meter, level] = _groove(given, f"{meter} {level}", lines, beats)
+    if not grooves:
+        raise CycleganError('the style needs patterns for a meter, under ["4/4".calm] and the like')
     tempo = top.take("tempo", list, [50, 200])
     if len(tempo) != 2 or not all(type(bpm) in (int, float) for bpm in tempo) or not 0 < tempo[0] < tempo[1]:
         raise CycleganError("tempo must be the slowest and the fastest, like [80, 160]")

@@ -10,18 +10,21 @@ from cyclegan.arranger.pulse import eighths_tempo
 from cyclegan.arranger.style import Style
 from cyclegan.arranger.style_file import read_style
 from cyclegan.errors import CycleganError
-from cyclegan.models.style_names import style_files
+from cyclegan.models.style_names import SUFFIX, style_files
 
 
 def open_style(name: str) -> Style:
     """By its name, or the path of its file."""
-    if name.casefold().endswith(".toml"):
-        return read_style(Path(name))
+    path = style_path(name)
+    return _shipped(path) if name.casefold() in style_files("shipped") else read_style(path)
+
+
+def style_path(name: str) -> Path:
+    if name.casefold().endswith(SUFFIX):
+        return Path(name)
     shipped, own = style_files("shipped"), style_files("own")
-    if name.casefold() in shipped:
-        return _shipped(shipped[name.casefold()])
-    if name.casefold() in own:
-        return read_style(own[name.casefold()])
+    if path := (own | shipped).get(name.casefold()):
+        return path
     raise CycleganError(f"There is no style {name}; the styles are auto, {', '.join(shipped | own)}, or a .toml file.")
 
 

@@ -11,7 +11,7 @@ from cyclegan.cli.warn import warn
 from cyclegan.errors import CycleganError, explaining, within_memory
 from cyclegan.models.catalogue import check_genres, open_model
 from cyclegan.options import Options
-from cyclegan.pipeline import transfer
+from cyclegan.pipeline import analyse, style_like, style_with_like, transfer
 from cyclegan.render import audio, picture
 from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
 from cyclegan.saving import Side, format_of, save_take
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_force_argument(parser)
     add_flags(parser, Options)
     add("--model", type=Path, metavar="PATH", help="a run folder or an exported model")
+    add("--like", type=Path, metavar="SONG", help="re-arrange with the accompaniment of this MIDI file as the style")
     add("--audio", action="store_true", help="also write NAME.before.wav and NAME.after.wav")
     add("--audio-format", choices=audio.FORMATS, default="wav")
     add("--soundfont", type=Path, metavar="SF2")
@@ -31,12 +32,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.like:
+        arguments.style = style_with_like(arguments.style)
     options = read_flags(arguments, Options)
     model = open_model(arguments.model) if arguments.model else None
     check_genres([options.to, options.source], model)
+    like = analyse(arguments.like) if arguments.like else None
+    if like:
+        style_like(like)  # It is refused once, and not for every song.
     jobs = plan(arguments.inputs, arguments.out, _extras(arguments))
-    inputs = [*(job.song.file for job in jobs), arguments.soundfont, arguments.model, *flag_files(arguments, Options)]
-    outputs = Outputs(arguments.force, inputs)
+    inputs = [*(job.song.file for job in jobs), arguments.soundfont, arguments.model, arguments.like]
+    outputs = Outputs(arguments.force, [*inputs, *flag_files(arguments, Options)])
     if any(format_of(path) in audio.FORMATS for path in jobs[0].sides) and not has_fluidsynth():
         print(INSTALL_HINT, file=sys.stderr)
     failures = 0
@@ -44,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             with within_memory(job.song.label), explaining(f"write {job.out}"):
                 outputs.check_places(job.sides)
-                result = transfer(job.song.read(), model=model, **options.as_keywords())
+                result = transfer(job.song.read(), model=model, like=like, **options.as_keywords())
                 summary = result.summary
                 save_take(result, job.sides, outputs, arguments.soundfont)
         except CycleganError as error:

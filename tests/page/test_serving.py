@@ -3,6 +3,7 @@ import subprocess
 import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -54,7 +55,7 @@ def test_the_api_takes_every_option_after_those_that_it_began_with(app):
         for one in client.view_api(return_format="dict")["named_endpoints"]["/transfer"]["parameters"]
     ]
     assert names[:8] == ["song", "to", "source", "variant", "strength", "plain", "band", "audio"]
-    assert set(names) == {"song", "audio", *Options.declared()}
+    assert set(names) == {"song", "audio", "like", *Options.declared()}
     later = {
         "feel": 0.5,
         "bars": [2, 9],
@@ -65,6 +66,13 @@ def test_the_api_takes_every_option_after_those_that_it_began_with(app):
     }
     midi = client.predict(handle_file(POP), "jazz", "classic", "base", **later, api_name="/transfer")[0]
     assert Path(midi).read_bytes() == transfer(POP, "jazz", source="classic", variant="base", **later).midi
+
+
+def test_the_api_takes_a_song_to_be_like_as_an_upload_and_never_as_a_path(app):
+    send = partial(client_of(app).predict, handle_file(POP), to="jazz", api_name="/transfer")
+    assert Path(send(like=handle_file(JAZZ))[0]).read_bytes() == transfer(POP, "jazz", like=JAZZ).midi
+    with pytest.raises(AppError):
+        send(like=str(JAZZ))
 
 
 def test_eight_users_each_get_their_own_result(app, tmp_path):

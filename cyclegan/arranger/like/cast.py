@@ -1,0 +1,133 @@
+"""Who plays in the donor: its lead, its bass, and the few instruments that carry its chords."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+
+from cyclegan.analysis.analysis import Analysis
+from cyclegan.analysis.heard import Heard
+from cyclegan.arranger.like.frame import Frame
+from cyclegan.song.channels import track_ports
+from cyclegan.song.general_midi import BASSES, KEYBOARDS, SINGLE_LINES, note_range
+from cyclegan.song.played import MELODY, Player
+from cyclegan.song.song import Mask, Song
+
+FAMILIES = (
+    *("Piano", "Mallets", "Organ", "Guitar", "Bass", "Strings", "Strings", "Brass"),
+    *("Reeds", "Pipes", "Synth", "Pad", "Synth", "Plucked", "Steel Drums"),
+)
+TIMPANI, ORCHESTRA_HIT = 47, 55
+PAN, CENTRE, WIDEST_PAN = 10, 64, 48
+MOST_CHORDAL, LEAST_COVERAGE = 4, 0.2
+BASS_BELOW, COUNTERMELODY_ABOVE, RIGHT_HAND_FROM, HIGHEST_FLOOR = 50, 62, 70, 57
+LEAD_LEVEL, LOUDEST, SOFTEST, PEDALLED_SHARE = 108, 100, 52, 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """An instrument of the donor, with its accompanying notes."""
+
+    notes: Heard
+    coverage: float  # the share of bars that it plays in
+
+    @cached_property
+    def program(self) -> int:
+        return int(np.bincount(self.notes.program).argmax())
+
+    @cached_property
+    def height(self) -> float:
+        return float(np.median(self.notes.pitch))
+
+    @cached_property
+    def single_share(self) -> float:
+        """Of its attacks, those that are one note."""
+        return float((np.bincount(self.notes.attacks()) == 1).mean())
+
+    @property
+    def loudness(self) -> float:
+        return float(np.median(self.notes.velocity * self.notes.level))
+
+    @property
+    def is_pedalled(self) -> bool:
+        return self.program in KEYBOARDS and bool((self.notes.ring_end > self.notes.end).mean() > PEDALLED_SHARE)
+
+    @property
+    def is_countermelody(self) -> bool:
+        return self.single_share > 0.75 and self.height > COUNTERMELODY_ABOVE
+
+
+def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[Member]]:
+    """The bass, if one instrument is given over to it, and the others with the most important first."""
+    heard, is_tune = analysis.heard, analysis.tune[analysis.heard.row]
+
+    def member(rows: Mask) -> Member:
+        bars = frame.place(heard.start[rows])[0]
+        return Member(heard.select(rows), len(np.unique(bars[bars >= 0])) / len(frame.bars))
+
+    rows_of: dict[Member, Mask] = {}
+    for instrument in np.unique(heard.instrument):
+        mine = heard.instrument == instrument
+        # What a pianist plays high up beside the tune belongs to the tune.
+        rows = mine & ~is_tune & ((heard.pitch < RIGHT_HAND_FROM) | (is_tune[mine].mean() < 0.1))
+        if rows.sum() > mine.sum() / 4 and (one := member(rows)).program not in (TIMPANI, ORCHESTRA_HIT):
+            rows_of[one] = rows
+    members = [one for one in rows_of if one.program not in KEYBOARDS]
+    for program in KEYBOARDS:  # A pianist's hands often have a track each.
+        tracks = [one for one in rows_of if one.program == program]
+        if hands := [one for one in tracks if not one.is_countermelody] or tracks[:1]:
+            members.append(member(np.any([rows_of[one] for one in hands], 0)))
+    least = LEAST_COVERAGE * max((one.coverage for one in members), default=0)
+    members = sorted((one for one in members if one.coverage > least), key=_importance, reverse=True)
+    basses = [one for one in members if one.program in BASSES or (one.height < BASS_BELOW and one.single_share > 0.8)]
+    bass = max(basses, key=lambda one: one.coverage + 0.3 * (one.program in BASSES) - one.height / 50, default=None)
+    others = [
+        one for one in members if one not in basses and note_range(one.program)[0] <= HIGHEST_FLOOR and one is not bass
+    ]
+    if bass and bass.program not in (*BASSES, *SINGLE_LINES) and not others:
+        return None, [bass]  # A left hand or a guitar alone, which has to give the chords too.
+    distinct = [
+        one
+        for index, one in enumerate(others)
+        if one.program in SINGLE_LINES or all(earlier.program != one.program for earlier in others[:index])
+    ]
+    return bass, distinct[:MOST_CHORDAL]
+
+
+def _importance(member: Member) -> float:
+    return member.coverage * (1.5 - member.single_share / 2 - member.is_countermelody / 2) * sqrt(member.loudness)
+
+
+def seated(members: list[Member], song: Song, loudest: float) -> dict[Member, Player]:
+    """Named by their families, and balanced as in the donor."""
+    players, count = {}, Counter[str]()
+    for member in members:
+        family = FAMILIES[member.program // 8]
+        count[family] += 1
+        name = family if count[family] == 1 else f"{family} {count[family]}"
+        level = balanced(member.loudness, loudest)
+        players[member] = Player(name, (member.program,), False, level, _pan(member.notes, song), member.is_pedalled)
+    return players
+
+
+def balanced(loudness: float, loudest: float) -> int:
+    return max(round(LOUDEST * loudness / loudest), SOFTEST)
+
+
+def lead(analysis: Analysis) -> Player:
+    """In the middle and on top, wherever the donor has it."""
+    programs = analysis.heard.program[analysis.tune[analysis.heard.row]]
+    player = Player(MELODY, (int(np.bincount(programs, minlength=1).argmax()),), level=LEAD_LEVEL)
+    return replace(player, programs=(0,)) if player.programs[0] in (*BASSES, TIMPANI, ORCHESTRA_HIT) else player
+
+
+def _pan(notes: Heard, song: Song) -> int:
+    """Where its channels stand in the middle of its part."""
+    ports, tick = track_ports(song.events), np.median(song.notes["start"][notes.row])
+    pans = dict.fromkeys(song.channels_of(song.notes[notes.row]).tolist(), CENTRE)
+    for event in sorted(one for one in song.events if one.data[0] >> 4 == 0xB and one.data[1] == PAN):
+        if event.tick <= tick and (channel := ports[event.track] + event.data[0] % 16) in pans:
+            pans[channel] = event.data[2]
+    return round(float(np.clip(np.mean(list(pans.values())) - CENTRE, -WIDEST_PAN, WIDEST_PAN)))
