@@ -19,7 +19,8 @@ from cyclegan.data.pop909 import on_one_track
 from cyclegan.formats.midi import read_file, read_midi
 from cyclegan.networks.layers import Weights
 from cyclegan.training.analysis import tune as training
-from cyclegan.training.analysis.tune_layouts import HABITS, relaid, tune_song
+from cyclegan.training.analysis.tune_layouts import HABITS, relaid
+from cyclegan.training.analysis.tune_songs import solo_song, tune_song
 from tests.songs import CASES, CLASSIC, JAZZ, POP, any_songs, midi_bytes, played
 
 SOUNDING = CASES / "sounding"
@@ -176,11 +177,19 @@ def example(kind):
     return tune_song(Labelled(song, Analysis(song).grid, tune=song.notes["part"] == 0), kind)
 
 
+def test_a_solo_is_labelled_only_where_its_top_line_is_plain():
+    analysis = analyse(CLASSIC)
+    solo, truth = solo_song(Labelled(analysis.song, analysis.grid)), analysis.tune[analysis.heard.row]
+    assert np.array_equal(solo.is_tune[solo.is_known], truth[solo.is_known])
+    assert not solo.is_known[np.flatnonzero(truth)[0]]
+    assert 0.5 < solo.is_known[truth].mean() < 1
+
+
 @pytest.mark.parametrize("kind", HABITS)
 def test_every_layout_keeps_a_tune_and_its_notes_in_order(kind):
     song, random = example(kind), np.random.default_rng(0)
     for _ in range(100):
-        heard, _, is_tune, is_fill, _ = relaid(song, random)
+        heard, _, is_tune, is_fill, *_ = relaid(song, random)
         assert len(heard) == len(is_tune) == len(is_fill)
         assert 0 < is_tune.sum() <= song.is_tune.sum()
         assert (np.diff(heard.start) >= 0).all()

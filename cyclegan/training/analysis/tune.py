@@ -12,7 +12,8 @@ from cyclegan.analysis.tune_links import Links
 from cyclegan.analysis.tune_network import candidates, stage
 from cyclegan.song.song import Floats
 from cyclegan.training.analysis.fitting import fit
-from cyclegan.training.analysis.tune_layouts import TuneSong, relaid
+from cyclegan.training.analysis.tune_layouts import relaid
+from cyclegan.training.analysis.tune_songs import TuneSong
 
 BATCH_NOTES, LEARNING_RATE, DECAY, DROPOUT = 5000, 3e-3, 0.1, 0.05
 MESSAGE_WIDTH, POOL_WIDTH, TEXTURE_WIDTH = 16, 8, 64
@@ -91,7 +92,7 @@ def _targets(song: TuneSong) -> Floats:
     share = np.bincount(heard.instrument, doubles) / np.bincount(heard.instrument).clip(1)
     is_other = np.bincount(heard.instrument, is_tune) == 0
     weight = np.where(doubles & (is_other & (share > DOUBLING_SHARE))[heard.instrument], DOUBLING_WEIGHT, 1)
-    return np.stack([is_tune, is_tune | song.is_fill, weight], 1, dtype=float)
+    return np.stack([is_tune, is_tune | song.is_fill, weight * song.is_known], 1, dtype=float)
 
 
 def _loss(logits: Tensor, targets: Tensor) -> Tensor:

@@ -1,17 +1,12 @@
 """Songs whose tune is known, laid out afresh in the many ways that files are."""
 
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from cyclegan.analysis.heard import SHORTEST_BEATS, Heard
-from cyclegan.analysis.tune_features import Clock
-from cyclegan.data.labelled import Labelled
-from cyclegan.song.song import Ints, Mask
-
-Kind = Literal["pop piano", "band", "score", "lead sheet"]
+from cyclegan.analysis.heard import SHORTEST_BEATS
+from cyclegan.training.analysis.tune_songs import TuneSong
 
 
 class Habits(NamedTuple):
@@ -29,34 +24,11 @@ HABITS = {
     "band": Habits(1800, merged=0.1, two_hands=0.1, played=0.1, thickened=0.08),
     "score": Habits(900, merged=0.7, two_hands=0.3, played=0.45, thickened=0.05),
     "lead sheet": Habits(900, merged=0.75, two_hands=0.15, played=0.7, thickened=0.65),
+    "solo": Habits(1100, merged=1, two_hands=0.1, played=0, thickened=0),
 }
 WITHOUT_INTRO, EXCERPT, NO_FILLS, THINNED, COMPED = 0.12, 0.08, 0.04, 0.4, 0.7
 RUBATO, QUANTISED, NOTATED, NO_TEMPO = 0.35, 0.3, 0.06, 0.2
 LEVELLED, LOWERED, HANDED_ON, RESCORED, ALL_PIANOS = 0.35, 0.08, 0.12, 0.2, 0.12
-
-
-class TuneSong(NamedTuple):
-    heard: Heard
-    clock: Clock
-    is_tune: Mask
-    is_fill: Mask  # a leading line that is not the tune
-    kind: Kind
-
-    def select(self, rows: Ints | Mask | slice) -> "TuneSong":
-        return self._replace(heard=self.heard.select(rows), is_tune=self.is_tune[rows], is_fill=self.is_fill[rows])
-
-    def in_order(self) -> "TuneSong":
-        return self.select(np.argsort(self.heard.start, kind="stable"))
-
-    def changed(self, **columns: np.ndarray) -> "TuneSong":
-        return self._replace(heard=replace(self.heard, **columns))
-
-
-def tune_song(labelled: Labelled, kind: Kind) -> TuneSong:
-    heard, song = labelled.heard(), labelled.song
-    assert labelled.tune is not None
-    is_fill = np.array([kind == "pop piano" and part.name == "BRIDGE" for part in song.parts])[song.notes["part"]]
-    return TuneSong(heard, Clock.of(song, labelled.grid), labelled.tune[heard.row], is_fill[heard.row], kind)
 
 
 def relaid(song: TuneSong, random: Generator) -> TuneSong:
@@ -75,7 +47,7 @@ def relaid(song: TuneSong, random: Generator) -> TuneSong:
     levelled, merged = random.random() < LEVELLED, random.random() < habits.merged
     beat_s = 0.5 if random.random() < NO_TEMPO else clock.beat_s * 2 ** random.uniform(-0.25, 0.25)
     # Inside one levelled track, nobody could tell a tune that lies among the chords.
-    lowered = random.random() < LOWERED and not (merged and levelled) and not thickened
+    lowered = random.random() < LOWERED and not (merged and levelled) and not thickened and song.kind != "solo"
     balance = random.normal(0, 2, heard.instrument.max() + 1)[heard.instrument]
     velocity = np.rint(heard.velocity * random.uniform(0.75, 1.1) + balance * (heard.velocity.std() > 0))
     song = song.changed(
