@@ -14,7 +14,7 @@ from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, s
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Corrections, Options
 from cyclegan.perform.feel import apply_feel
-from cyclegan.perform.reharmonise import reharmonised
+from cyclegan.perform.refit import on_chords
 from cyclegan.rearrange import chosen_style, rearrange, section_styles
 from cyclegan.reorchestrate import band_style, reorchestrate
 from cyclegan.restyle import restyle, restyle_back
@@ -129,7 +129,7 @@ def _perform(draft: Draft, scope: Scope, band: Style | None) -> Song:
     song, analysis, options = draft.song, scope.analysis, scope.options
     if options.chords:
         accompaniment = scope.may_change(song) & ~analysis.tune_in(song)
-        song = reharmonised(song, analysis.grid, analysis.found_chords, analysis.chords, accompaniment)
+        song = on_chords(song, analysis.grid, analysis.found_chords, analysis.chords, accompaniment)
     amount = options.feel * min(options.strength, 1)
     swings, straightens = (genre.casefold() == SWUNG_GENRE for genre in (draft.target, draft.source))
     if amount and (swings or straightens) and in_model_range(analysis.song).any():

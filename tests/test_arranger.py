@@ -139,6 +139,8 @@ def test_a_section_can_have_another_style(pop):
     second = pop.sections[1]
     guitar = players(swing(pop, sections={2: "bossa"}))["Guitar"]
     assert {(note.start + 30) // BAR for note in guitar} == set(range(second.first_bar, second.end_bar))
+    names = [part.name for part in read_midi(swing(pop, sections={2: "bossa"})).parts]
+    assert (names.count("Drums"), names.count("Bass")) == (1, 1)
 
 
 def test_a_repeated_section_is_treated_alike_and_fills_lead_into_it():
@@ -243,6 +245,37 @@ def test_any_song_in_any_style_gives_a_whole_file(data, style, dial, bars):
     result = transfer(data, open_style(style).genre, style=style, reharmonise=dial, bars=bars)
     assert len(notes(result.midi)) == len(result.song.notes) > 0
     assert 0 <= result.report()["melody_kept"] <= 1
+
+
+SYMBOLS = (
+    "C Cm C5 C6/9 Cm6 C7sus4 Csus2 C13 C7alt C7b5 C7#9 Cm11 Cmaj7#11 Cm(maj7) C+ Cdim Cdim7 Cm7b5 C/D C7/Bb Cm/F# N.C."
+)
+
+
+@settings(max_examples=80)
+@given(
+    st.lists(st.tuples(st.sampled_from("CDEFGAB"), st.sampled_from(SYMBOLS.split())), min_size=12, max_size=12),
+    st.sampled_from(STYLES),
+    st.sampled_from([0, 1]),
+)
+def test_any_chart_is_played_in_range(pop, chords, style, dial):
+    a, b, c, d, *rest = (symbol if symbol == "N.C." else root + symbol[1:] for root, symbol in chords)
+    chart = f"| {a} | {b} {c} | {d} {a} {b} {c} | {' | '.join(rest)} |"
+    midi = transfer(pop, open_style(style).genre, style=style, chords=chart, reharmonise=dial).midi
+    for name, own in players(midi).items():
+        lowest, highest = note_range(programs(midi)[name])
+        assert all(lowest <= note.pitch <= highest for note in own), name
+
+
+def test_a_corrected_chord_and_tune_are_followed(pop):
+    def bar_three(midi, name):
+        return [note.pitch % 12 for note in players(midi)[name] if (note.start + 30) // BAR == 2]
+
+    corrected = swing(
+        pop, chords=pop.chart.replace("| C |", "| Am7 |", 1), melody_remove=[pop.report()["melody_notes"][5]]
+    )
+    assert (bar_three(swing(pop), "Bass")[0], bar_three(corrected, "Bass")[0]) == (0, 9)
+    assert bar_three(corrected, "Melody") == bar_three(swing(pop), "Melody")[1:]
 
 
 def test_every_guitar_shape_is_its_chord_and_fits_a_hand():

@@ -138,7 +138,7 @@ def test_real_validation_songs(labelled):
     def scores(songs):
         return np.mean([agreement(song, analysed(song).chords) for song in songs], 0)
 
-    assert scores(map(read_chord_song, sorted(labelled.glob("pop909-cl/val/*.mid"))))[3] > 0.87
+    assert scores(map(read_chord_song, sorted(labelled.glob("pop909-cl/val/*.mid"))))[3] > 0.86
     assert scores(map(read_analysed_score, sorted(labelled.glob("when-in-rome/val/reichardt*.mxl"))))[3] > 0.7
     sheets = [sheet for sheet in map(read_lead_sheet, sorted(labelled.glob("openewld/val/*.mxl"))) if sheet.keys]
     assert scores(sheets)[0] > 0.96

@@ -23,7 +23,7 @@ from cyclegan.training.analysis.chords import ChordNetwork, Example, example, re
 
 BOX = Path(__file__).parent.parent
 RECIPES = {
-    "chords": {"width": 64, "steps": 16_000, "dropout": 0.03, "decay": 0.1},
+    "chords": {"width": 64, "steps": 9_000, "dropout": 0.07, "decay": 0.3},
     "harmony": {"width": 48, "steps": 9_000, "dropout": 0.1, "decay": 0.5},
 }
 STYLES = ("swing", "swing", "swing", "jazz-ballad", "bossa", "stride", "pop-band", "strummed")
@@ -54,24 +54,25 @@ def with_a_sure_key(sheet: Labelled) -> Labelled:
 
 
 def training_sets(name: str, pop: list[Labelled], scores: list[Labelled], sheets: list[Labelled]) -> Sets:
-    dry, sheets = list(map(without_pedal, pop)), list(map(with_a_sure_key, sheets))
+    dry = list(map(without_pedal, pop))
     if name == "harmony":
         return [
             (0.55, examples(sheets, 5, tune_of)),
             (0.27, examples(dry, 0, tune_of)),
             (0.18, examples(scores, 1, tune_of)),
         ]
+    sheets = list(map(with_a_sure_key, sheets))
     played = [
         performed(sheet, open_style(STYLES[(index + take) % len(STYLES)]), take, reharmonise=0.4 * (take - 1))
         for index, sheet in enumerate(sheets)
         for take in (1, 3)
     ]
     return [
-        (0.45, examples(dry, 0)),
-        (0.15, examples(pop, 1)),
-        (0.22, examples(scores, 3)),
+        (0.4, examples(dry, 0)),
+        (0.22, examples(pop, 2)),
+        (0.21, examples(scores, 3)),
         (0.05, examples(sheets, 1)),
-        (0.13, examples(played, 1)),
+        (0.12, examples(played, 1)),
     ]
 
 

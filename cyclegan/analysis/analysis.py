@@ -146,11 +146,12 @@ class Analysis:
 
     @finding(*GRID)
     def _chord_logits(self) -> ChordLogits:
-        return listen_for_chords(shipped_weights("harmony" if self.is_bare else "chords"), self.heard, self.grid)
+        weights = shipped_weights("harmony" if self.is_bare else "chords")
+        return listen_for_chords(weights, self.heard, self._found_tune | self.is_bare, self.grid)
 
     @finding(*GRID)
     def keys(self) -> Keys:
-        return found_keys(self._chord_logits, self.grid)
+        return found_keys(self._chord_logits, self.grid, self.sections)
 
     @property
     def key(self) -> Key:

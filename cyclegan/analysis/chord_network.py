@@ -12,13 +12,13 @@ from cyclegan.networks.layers import Layer, layer_norm, linear
 from cyclegan.networks.trunk import trunk
 from cyclegan.song.grid import COMPOUND_BEAT_STEPS, Grid
 from cyclegan.song.harmony import QUALITIES
-from cyclegan.song.song import Floats, Ints
+from cyclegan.song.song import Floats, Ints, Mask
 
 Features = NDArray[np.float32]
 
 DILATIONS = (1, 1, 2, 4, 1, 8, 2, 1)
 REACH = sum(DILATIONS) + 1
-FEATURES, PLACES, OUTPUTS = 49, 24, len(QUALITIES) + 4
+FEATURES, PLACES, OUTPUTS = 55, 24, len(QUALITIES) + 4
 SLOTS, LOWEST, OCTAVES = 4, 24, 7
 NEARBY_BEATS, EDGE_BEATS = 32, 6
 BEATS_AT_ONCE = 400
@@ -39,8 +39,8 @@ def chord_logits(weights: Layer, features: Array, places: Array) -> ChordLogits:
     return ChordLogits(join_from(out[..., :-4], 2), out[..., -4], join_from(out[..., -3:-1], 2), out[..., -1].mean(2))
 
 
-def listen_for_chords(weights: Layer, heard: Heard, grid: Grid) -> ChordLogits:
-    features = np.pad(beat_features(heard, grid), ((REACH, REACH), (0, 0), (0, 0)))
+def listen_for_chords(weights: Layer, heard: Heard, is_tune: Mask, grid: Grid) -> ChordLogits:
+    features = np.pad(beat_features(heard, is_tune, grid), ((REACH, REACH), (0, 0), (0, 0)))
     places = np.pad(beat_places(grid), REACH)
 
     def stretch(inner: slice) -> list[Array]:
@@ -61,17 +61,17 @@ def beat_places(grid: Grid) -> Ints:
     return np.asarray(place + 4 * bar + 12 * (grid.beat_steps == COMPOUND_BEAT_STEPS))
 
 
-def beat_features(heard: Heard, grid: Grid) -> Features:
+def beat_features(heard: Heard, is_tune: Mask, grid: Grid) -> Features:
     """(beats, 12, FEATURES). Velocities and tempo play no part: they would only tell the data sets apart."""
     beats = len(grid.beat_steps)
     start = np.rint(heard.start * SLOTS - 0.05).astype(np.int64).clip(0, beats * SLOTS - 1)
     column = ((heard.pitch - LOWEST) // 12).clip(0, OCTAVES - 1) * 12 + heard.pitch % 12
 
-    def roll(ends: Floats) -> NDArray[np.bool_]:
+    def roll(ends: Floats, rows: Mask | slice = slice(None)) -> NDArray[np.bool_]:
         end = np.rint(ends * SLOTS).astype(np.int64).clip(start + 1, beats * SLOTS)
         changes = np.zeros((beats * SLOTS + 1, 12 * OCTAVES), np.int16)
-        np.add.at(changes, (start, column), 1)
-        np.add.at(changes, (end, column), -1)
+        np.add.at(changes, (start[rows], column[rows]), 1)
+        np.add.at(changes, (end[rows], column[rows]), -1)
         return np.asarray(changes.cumsum(0, dtype=np.int16)[:-1] > 0)
 
     def lowest(cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -93,6 +93,12 @@ def beat_features(heard: Heard, grid: Grid) -> Features:
     sounding, bass_line = (cells.mean(1, np.float32) for cells in (by_slot[0], by_slot[2]))
     rows = [held.mean(1, np.float32), struck.any(1), *by_slot, np.stack(summaries, 1)]
     rows += [_surroundings(sounding), _surroundings(bass_line), _whereabouts(sounding.any(1), grid)]
+    # A seventh that only the tune touches is no part of the chord.
+    under = (
+        roll(ends, ~is_tune).reshape(beats, SLOTS, OCTAVES, 12).any(2)
+        for ends in (heard.end, heard.start, heard.ring_end)
+    )
+    rows += [next(under), next(under).max(1, keepdims=True), next(under).mean(1, np.float32, keepdims=True)]
     return np.concatenate(rows, 1, dtype=np.float32).transpose(0, 2, 1)
 
 

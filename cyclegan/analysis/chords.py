@@ -52,7 +52,7 @@ def _with_extra_notes(chords: Chords, accompaniment: Heard) -> Chords:
 
 def silent_bars(heard: Heard, grid: Grid) -> Mask:
     """For each beat: in a bar where nothing sounds, or before the first note. A shorter rest keeps its chord."""
-    sounds = np.diff(held_so_far(heard, len(grid.beat_steps)).sum(1)) > 0
+    sounds = np.diff(held_so_far(replace(heard, end=heard.ring_end), len(grid.beat_steps)).sum(1)) > 0
     return np.asarray(~np.logical_or.reduceat(sounds, grid.bar_beats[:-1])[grid.bar_of_beat] | (sounds.cumsum() == 0))
 
 

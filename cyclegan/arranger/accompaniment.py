@@ -15,14 +15,14 @@ from cyclegan.arranger.plan import Stretch, ending_beat, passages
 from cyclegan.arranger.strikes import Setting, Strike, written_out
 from cyclegan.arranger.style import ANSWERS, BASS, DRUM, VOICE, VOICINGS, Line, Style
 from cyclegan.song.general_midi import KEYBOARDS, PIANOS
-from cyclegan.song.played import MELODY, SLACK, Band, Played, PlayersPart
+from cyclegan.song.played import MELODY, SLACK, Band, Played, Player, PlayersPart
 
 PEDAL_DELAY = 0.12  # beats
 
 
 def accompaniment(sheet: LeadSheet, stretches: Sequence[Stretch], take: int) -> Band:
     band: Band = defaultdict(PlayersPart)
-    ending = ending_beat(sheet)
+    ending, hired = ending_beat(sheet), dict[object, Player]()
     for passage in passages(stretches):
         style = passage[0].style
         strikes, settings = written_out(passage, sheet, ending, take)
@@ -34,9 +34,11 @@ def accompaniment(sheet: LeadSheet, stretches: Sequence[Stretch], take: int) -> 
             notes = [note for line in lines if line.plays != ANSWERS for note in by_line[line.name]]
             answering = [note for line in lines if line.plays == ANSWERS for note in by_line[line.name]]
             notes = _making_way(notes, answering, player.programs[0] in KEYBOARDS)
-            band[player].notes += notes + answering
+            # From one style to the next, whoever has the same instrument stays in their seat.
+            part = band[hired.setdefault(player.is_drums or (player.name, player.programs), player)]
+            part.notes += notes + answering
             if player.pedal:
-                band[player].pedal += _pedalling(settings, sheet)
+                part.pedal += _pedalling(settings, sheet)
     return dict(band)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 Result = TypeVar("Result")
 
 MOST_RESULTS = 64
+_UNKNOWN: Any = object()
 
 
 class Memo:
@@ -19,10 +20,8 @@ class Memo:
 
     def recall(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """Threads may at worst do the same work twice. The results used longest ago are forgotten first."""
-        try:
-            result: Result = self._results.pop(key)
-        except KeyError:
-            result = work()
+        found = self._results.pop(key, _UNKNOWN)
+        result: Result = work() if found is _UNKNOWN else found
         if isinstance(result, np.ndarray):  # Every caller gets this very array.
             result.flags.writeable = False
         self._results[key] = result

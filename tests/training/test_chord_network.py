@@ -30,5 +30,5 @@ def test_a_network_trained_on_performances_names_the_chords_of_another(tmp_path)
     train_chord_network([(1, [replayed(heard, heard.heard(), random) for _ in range(6)])], network, 150, 0, 0)
     save_network(network, tmp_path / "chords", {})
     with reading_weights(tmp_path / "chords.safetensors") as arrays:
-        logits = listen_for_chords(Weights(arrays), unheard.heard(), unheard.grid)
+        logits = listen_for_chords(Weights(arrays), notes := unheard.heard(), unheard.tune[notes.row], unheard.grid)
     assert (logits.chord.argmax(1) == unheard.by_beat()[:, 0])[:32].mean() > 0.7

@@ -22,7 +22,7 @@ from cyclegan.analysis.chord_network import (
 from cyclegan.analysis.heard import Heard
 from cyclegan.data.labelled import UNKNOWN, Labelled
 from cyclegan.networks.modules import Trunk
-from cyclegan.song.song import Ints
+from cyclegan.song.song import Ints, Mask
 from cyclegan.training.analysis.fitting import fit
 
 CROP_BEATS, BATCH, LEARNING_RATE = 48, 12, 4e-3
@@ -44,9 +44,11 @@ class ChordNetwork(nn.Module):
         nn.init.normal_(self.trunk.stem.weight, std=0.2)
 
 
-def example(labelled: Labelled, heard: Heard) -> Example:
+def example(labelled: Labelled, heard: Heard, mistaken: Mask | bool = False) -> Example:
+    """The notes that are `mistaken` are told as the tune if they are not, and as accompaniment if they are."""
     grid = labelled.grid
-    return Example(beat_features(heard, grid).astype(np.float16), beat_places(grid), labelled.by_beat())
+    is_tune = np.zeros(len(heard), bool) if labelled.tune is None else labelled.tune[heard.row] ^ mistaken
+    return Example(beat_features(heard, is_tune, grid).astype(np.float16), beat_places(grid), labelled.by_beat())
 
 
 def replayed(labelled: Labelled, heard: Heard, random: np.random.Generator) -> Example:
@@ -61,7 +63,12 @@ def replayed(labelled: Labelled, heard: Heard, random: np.random.Generator) -> E
         chords=[span._replace(value=span.value and span.value.transposed(semitones)) for span in labelled.chords],
         keys=[span._replace(value=span.value.transposed(semitones)) for span in labelled.keys],
     )
-    return example(moved, again.select(random.random(len(heard)) > random.choice([0, 0.03])))
+    again = again.select(random.random(len(heard)) > random.choice([0, 0.03]))
+    if labelled.tune is None or (is_tune := labelled.tune[again.row]).all():
+        return example(moved, again)
+    # The tune finder errs: it misses notes, and takes a fill at the top for the tune.
+    slips = np.where(is_tune, 0.1, 0.1 * (again.pitch > np.percentile(again.pitch, 70)))
+    return example(moved, again, random.random(len(again)) < slips * random.random())
 
 
 def train_chord_network(

@@ -17,7 +17,7 @@ SLIGHT_BEATS = 0.45
 HIGHEST_BASS = 55
 
 
-def reharmonised(song: Song, grid: Grid, found: Chords, chords: Chords, may_move: Mask) -> Song:
+def on_chords(song: Song, grid: Grid, found: Chords, chords: Chords, may_move: Mask) -> Song:
     """Only where the chords differ from those found. Notes that the new chord has already stay where they are."""
     if chords == found:
         return song
