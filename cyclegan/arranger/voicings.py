@@ -94,8 +94,18 @@ def _rootless(chord: Chord, key: Key, lowest: int, highest: int) -> Costed:
             if {7, 8} <= steps or {0, 1} <= steps or (is_dominant and {7, 9} <= steps):
                 continue
             cost = sum(colours[step] for step in extra) + {2: 2.5, 3: 0.7}.get(len(steps), 0)
-            for voicing in _stacks(steps, chord.root, lowest, highest):
-                yield voicing, cost + _crunch(voicing) + 1.2 * ((voicing[0] - chord.root) % 12 not in guides)
+            cost += 1.0 * ({2, 8} <= steps and fifth == 7)  # A flat thirteenth wants a flat ninth.
+            for stack in _stacks(steps, chord.root, lowest, highest):
+                yield stack, cost + _crunch(stack) + 1.2 * ((stack[0] - chord.root) % 12 not in guides)
+                if (opened := _second_dropped(stack)) and (opened[0] - chord.root) % 12 in guides:
+                    yield opened, cost + _crunch(opened)
+
+
+def _second_dropped(stack: Voicing) -> Voicing | None:
+    """Four notes with the second from the top an octave down, unless that makes a flat ninth."""
+    if len(stack) != 4 or stack[3] - stack[2] == 1:
+        return None
+    return stack[2] - 12, stack[0], stack[1], stack[3]
 
 
 def _close(chord: Chord, lowest: int, highest: int) -> Costed:
@@ -129,7 +139,8 @@ def _figures(chord: Chord, lowest: int, highest: int) -> Costed:
         for upper in combinations(above, 2):
             voicing = (bass, *upper)
             stretch = 0.45 * max(upper[1] - bass - 9, 0) + 2.0 * (upper[1] - bass > 12)
-            yield voicing, _lacks(voicing, chord) + stretch + _crunch(voicing) / 2
+            doubled_third = 1.0 * (sum(pitch % 12 == chord.tones[1] for pitch in voicing) > 1)
+            yield voicing, _lacks(voicing, chord) + stretch + doubled_third + _crunch(voicing) / 2
 
 
 def _spread(chord: Chord, lowest: int, highest: int) -> Costed:

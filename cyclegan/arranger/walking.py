@@ -1,16 +1,19 @@
 """Whole bars of walking bass, from one chord's note to the next's. Pitches are semitones from the first note."""
 
 from functools import lru_cache
-from itertools import product
+from itertools import combinations
 
 import numpy as np
+
+from cyclegan.song.song import Floats, Ints
 
 Walk = tuple[int, ...]
 
 KEPT, REACH = 8, 12
 # By the size of the interval: a line is steps and small skips, and never stands still.
-INTERVAL_COSTS = np.array([4, 0.2, 0, 0.45, 0.45, 0.8, 3, 1.1, 2.2, 2.2, 4, 5, 1.6, *[9] * 40])
-APPROACH_COSTS = {-1: 0.0, 1: 0.1, -2: 0.4, 2: 0.25, 7: 0.7, -5: 0.6}  # by the last note's distance from its goal
+INTERVAL_COSTS = np.array([4, 0.2, 0, 0.35, 0.35, 0.7, 3, 0.9, 2.2, 2.2, 4, 5, 1.6, *[9] * 40])
+# By the last note's distance from its goal.
+APPROACH_COSTS = {-1: 0.0, 1: 0.25, -2: 0.4, 2: 0.15, 7: 0.5, -5: 0.5, 3: 0.9, -3: 0.9, 4: 0.9, -4: 1.0}
 TURN_COST, RETURN_COST, LEFT_HANGING_COST, WEAK_THIRD_BEAT_COST, CHROMATIC_COST = 0.3, 1.6, 3.0, 0.8, 0.35
 
 
@@ -19,6 +22,14 @@ def walks(
     fixed: tuple[int | None, ...], goal: int, tones: frozenset[int], scale: frozenset[int]
 ) -> list[tuple[float, Walk]]:
     """The best few, with their costs. `fixed` is the bar's notes, with None for those to be found."""
+    lines, costs = shortlist(fixed, goal, tones, scale, KEPT)
+    return list(zip(costs.tolist(), map(tuple, lines.tolist()), strict=True))
+
+
+def shortlist(
+    fixed: tuple[int | None, ...], goal: int, tones: frozenset[int], scale: frozenset[int], count: int
+) -> tuple[Ints, Floats]:
+    """The bars that the rules like best, and their costs."""
     low, high = min(goal, 0) - REACH // 2 - 1, max(goal, 0) + REACH // 2 + 3
     nearby = [
         pitch for pitch in range(low, high + 1) if pitch % 12 in scale or abs(pitch - goal) <= 2 or abs(pitch) == 1
@@ -26,20 +37,29 @@ def walks(
     options = [nearby if pitch is None else [pitch] for pitch in fixed]
     if fixed[-1] is None:
         options[-1] = [goal + distance for distance in APPROACH_COSTS]
-    lines = np.array([(*line, goal) for line in product(*options)])
-    moves = np.diff(lines)
-    sizes, inner = np.abs(moves), lines[:, 1:-1]
-    is_free = np.array([pitch is None for pitch in fixed[1:]], bool)
-    in_chord, in_scale = (np.isin(np.arange(12), list(classes))[inner % 12] | ~is_free for classes in (tones, scale))
-    cost = INTERVAL_COSTS[sizes[:, :-1]].sum(1) + TURN_COST * (moves[:, 1:] * moves[:, :-1] < 0).sum(1)
-    if fixed[-1] is None:
-        cost += [APPROACH_COSTS[-move] for move in moves[:, -1].tolist()]
-    # A note outside the chord moves on by step, and one outside the scale by a semitone.
-    cost += LEFT_HANGING_COST * ((~in_chord & (sizes[:, 1:] > 2)) | (~in_scale & (sizes[:, 1:] > 1))).sum(1)
-    cost += LEFT_HANGING_COST / 3 * (~in_chord & (sizes[:, :-1] > 2))[:, :-1].sum(1) + CHROMATIC_COST * (~in_scale).sum(
-        1
-    )
-    cost += RETURN_COST * (np.diff(np.sort(lines[:, :-1])) == 0).sum(1) + RETURN_COST * (inner == goal).sum(1)
-    if len(fixed) > 2:
-        cost += WEAK_THIRD_BEAT_COST * (~in_chord[:, 1] * (len(fixed) == 4) + 1.0 * ~in_chord.any(1))
-    return [(float(cost[index]), tuple(lines[index, :-1].tolist())) for index in np.argsort(cost, kind="stable")[:KEPT]]
+    costs = _costs(np.ix_(*options), [pitch is None for pitch in fixed], goal, tones, scale)
+    best = np.unravel_index(np.argsort(costs, None, kind="stable")[:count], costs.shape)
+    return np.column_stack(list(map(np.take, options, best))), costs[best]
+
+
+def _costs(
+    notes: tuple[Ints, ...], is_free: list[bool], goal: int, tones: frozenset[int], scale: frozenset[int]
+) -> Floats:
+    """Each note's options lie along an axis of their own, so the result has a cell for every bar."""
+    off_chord, off_scale = (np.array([step not in classes for step in range(12)]) for classes in (tones, scale))
+    last = len(notes) - 1
+    total = np.array(list(APPROACH_COSTS.values()) if is_free[last] else [0.0])
+    is_all_off_chord = len(notes) > 2
+    for index in range(1, len(notes)):
+        note = notes[index]
+        into, onward = note - notes[index - 1], (notes[index + 1] if index < last else goal) - note
+        is_passing, is_chromatic = (off[note % 12] & is_free[index] for off in (off_chord, off_scale))
+        own = RETURN_COST * (note == goal) + CHROMATIC_COST * is_chromatic
+        own = own + WEAK_THIRD_BEAT_COST * (len(notes) == 4 and index == 2) * is_passing
+        arriving = INTERVAL_COSTS[abs(into)] + LEFT_HANGING_COST / 3 * (index < last) * (is_passing & (abs(into) > 2))
+        # A note outside the chord moves on by step, and one outside the scale by a semitone.
+        leaving = LEFT_HANGING_COST * ((is_passing & (abs(onward) > 2)) | (is_chromatic & (abs(onward) > 1)))
+        total = total + (own + arriving + leaving + TURN_COST * (into * onward < 0))
+        is_all_off_chord = is_all_off_chord & is_passing
+    returns = sum(earlier == later for earlier, later in combinations(notes, 2))
+    return np.asarray(total + RETURN_COST * returns + WEAK_THIRD_BEAT_COST * is_all_off_chord)
