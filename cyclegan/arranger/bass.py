@@ -18,7 +18,7 @@ from cyclegan.song.harmony import Chord, Key
 from cyclegan.song.played import SLACK, Played
 from cyclegan.song.song import Floats
 
-MOST_WALKED, VARIANTS, WHIM = 3, 5, 0.9
+MOST_WALKED, VARIANTS, WHIM, ANCHOR_WHIM = 3, 5, 1.1, 0.8
 HOME_ABOVE_LOWEST, REGISTER_COST, HIGH_COST, LEAP_COST = 9, 0.07, 1.0, 0.1
 OTHER_TONE_COST, OUT_OF_RANGE_COST, GRATING_COST = 0.3, 6.0, 4.0
 GOING_NOWHERE_COST, OTHER_SEVENTH_COST = 1.3, 1.2
@@ -98,6 +98,7 @@ def _anchors(cell: Cell) -> tuple[tuple[int, ...], Floats]:
         classes[pitch % 12]
         + REGISTER_COST * abs(pitch - line.lowest - HOME_ABOVE_LOWEST)
         + HIGH_COST * max(pitch - GRATES_FROM + 1, 0) * cell.is_change
+        + ANCHOR_WHIM * share(cell.variant, pitch) * ("w" in cell.signs)
         for pitch in pitches
     ]
     return pitches, np.array(costs)

@@ -5,16 +5,18 @@ from itertools import combinations
 
 import numpy as np
 
+from cyclegan.arranger.walk_network import strangeness, walk_features
 from cyclegan.song.song import Floats, Ints
 
 Walk = tuple[int, ...]
 
-KEPT, REACH = 8, 12
+SHORT_LISTED, KEPT, REACH = 24, 8, 12
+NETWORK_WEIGHT = 0.5
 # By the size of the interval: a line is steps and small skips, and never stands still.
 INTERVAL_COSTS = np.array([4, 0.2, 0, 0.35, 0.35, 0.7, 3, 0.9, 2.2, 2.2, 4, 5, 1.6, *[9] * 40])
 # By the last note's distance from its goal.
 APPROACH_COSTS = {-1: 0.0, 1: 0.25, -2: 0.4, 2: 0.15, 7: 0.5, -5: 0.5, 3: 0.9, -3: 0.9, 4: 0.9, -4: 1.0}
-TURN_COST, RETURN_COST, LEFT_HANGING_COST, WEAK_THIRD_BEAT_COST, CHROMATIC_COST = 0.3, 1.6, 3.0, 0.8, 0.35
+TURN_COST, RETURN_COST, LEFT_HANGING_COST, WEAK_THIRD_BEAT_COST, CHROMATIC_COST = 0.3, 1.6, 3.0, 1.3, 0.35
 
 
 @lru_cache(8192)
@@ -22,8 +24,9 @@ def walks(
     fixed: tuple[int | None, ...], goal: int, tones: frozenset[int], scale: frozenset[int]
 ) -> list[tuple[float, Walk]]:
     """The best few, with their costs. `fixed` is the bar's notes, with None for those to be found."""
-    lines, costs = shortlist(fixed, goal, tones, scale, KEPT)
-    return list(zip(costs.tolist(), map(tuple, lines.tolist()), strict=True))
+    lines, costs = shortlist(fixed, goal, tones, scale, SHORT_LISTED)
+    costs = costs + NETWORK_WEIGHT * strangeness(walk_features(lines, goal, tones, scale))
+    return sorted(zip(costs.tolist(), map(tuple, lines.tolist()), strict=True))[:KEPT]
 
 
 def shortlist(
