@@ -11,7 +11,7 @@ from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.heard import Heard
 from cyclegan.arranger.like.frame import Frame
 from cyclegan.song.channels import track_ports
-from cyclegan.song.general_midi import BASSES, KEYBOARDS, SINGLE_LINES, note_range
+from cyclegan.song.general_midi import BASSES, GUITARS, KEYBOARDS, SINGLE_LINES, note_range
 from cyclegan.song.played import MELODY, Player
 from cyclegan.song.song import Mask, Song
 
@@ -19,7 +19,8 @@ FAMILIES = (
     *("Piano", "Mallets", "Organ", "Guitar", "Bass", "Strings", "Strings", "Brass"),
     *("Reeds", "Pipes", "Synth", "Pad", "Synth", "Plucked", "Steel Drums"),
 )
-TIMPANI, ORCHESTRA_HIT = 47, 55
+TIMPANI, ORCHESTRA_HIT, CHOIRS = 47, 55, range(52, 55)
+SECTIONS = dict.fromkeys((*range(40, 44), 110), 48) | dict.fromkeys((*range(56, 61), *range(64, 68)), 61)
 PAN, CENTRE, WIDEST_PAN = 10, 64, 48
 MOST_CHORDAL, LEAST_COVERAGE = 4, 0.2
 BASS_BELOW, COUNTERMELODY_ABOVE, RIGHT_HAND_FROM, HIGHEST_FLOOR = 50, 62, 70, 57
@@ -35,7 +36,9 @@ class Member:
 
     @cached_property
     def program(self) -> int:
-        return int(np.bincount(self.notes.program).argmax())
+        """Chords on a trumpet or a violin stand for a section."""
+        program = int(np.bincount(self.notes.program).argmax())
+        return SECTIONS.get(program, program) if self.single_share < 0.5 and self.height >= BASS_BELOW else program
 
     @cached_property
     def height(self) -> float:
@@ -83,9 +86,7 @@ def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[
     members = sorted((one for one in members if one.coverage > least), key=_importance, reverse=True)
     basses = [one for one in members if one.program in BASSES or (one.height < BASS_BELOW and one.single_share > 0.8)]
     bass = max(basses, key=lambda one: one.coverage + 0.3 * (one.program in BASSES) - one.height / 50, default=None)
-    others = [
-        one for one in members if one not in basses and note_range(one.program)[0] <= HIGHEST_FLOOR and one is not bass
-    ]
+    others = [one for one in members if one not in basses and note_range(one.program)[0] <= HIGHEST_FLOOR]
     if bass and bass.program not in (*BASSES, *SINGLE_LINES) and not others:
         return None, [bass]  # A left hand or a guitar alone, which has to give the chords too.
     distinct = [
@@ -97,18 +98,20 @@ def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[
 
 
 def _importance(member: Member) -> float:
-    return member.coverage * (1.5 - member.single_share / 2 - member.is_countermelody / 2) * sqrt(member.loudness)
+    """The rhythm section first, and chords before single lines."""
+    role = 3 + (member.program in (*KEYBOARDS, *GUITARS)) - member.single_share - member.is_countermelody
+    return member.coverage * role * sqrt(member.loudness)
 
 
 def seated(members: list[Member], song: Song, loudest: float) -> dict[Member, Player]:
     """Named by their families, and balanced as in the donor."""
     players, count = {}, Counter[str]()
     for member in members:
-        family = FAMILIES[member.program // 8]
+        family = "Choir" if member.program in CHOIRS else FAMILIES[member.program // 8]
         count[family] += 1
         name = family if count[family] == 1 else f"{family} {count[family]}"
-        level = balanced(member.loudness, loudest)
-        players[member] = Player(name, (member.program,), False, level, _pan(member.notes, song), member.is_pedalled)
+        level, pan = balanced(member.loudness, loudest), _pan(member.notes, song) if members[1:] else 0
+        players[member] = Player(name, (member.program,), False, level, pan, member.is_pedalled)
     return players
 
 

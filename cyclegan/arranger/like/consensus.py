@@ -1,29 +1,28 @@
-"""What many bars have in common, written as a pattern. A run or a solo happens once, and so drops out."""
+"""What many bars have in common. A run or a solo happens once, and so drops out."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import gcd
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
+from cyclegan.arranger.changes import FIGURES
 from cyclegan.arranger.like.frame import TICKS, Frame
-from cyclegan.arranger.like.transcript import AT_A_CHANGE, Hit, Transcript
-from cyclegan.arranger.style import BASS, DRUM, HOLD, REST, Bar, Pattern
+from cyclegan.arranger.like.notation import written
+from cyclegan.arranger.like.signs import agreed_hits
+from cyclegan.arranger.like.transcript import Transcript
+from cyclegan.arranger.style import BASS, DRUM, Pattern
 from cyclegan.song.song import Floats, Ints
 
 ALIKE, SAME, BOTH_SILENT = 0.6, 0.8, 0.3
 FEWEST_BARS, FEWEST_PAIRS, TYPICAL_SHARE, AS_CLOSE = 3, 4, 0.3, 0.85
-SECOND_BAR_GAIN = 0.12
-LEGATO, ACCENTED, GHOSTED = 0.7, 1.12, 0.76
-AGREED = 0.6
+SECOND_BAR_GAIN, STEADY, REPEATS, REPEATED_SHARE = 0.12, 0.62, 4, 0.06
+OFTEN, MOST_COMPING_STRIKES = 0.35, 3
 
 
-class Consensus(NamedTuple):
-    pattern: Pattern
+class Rhythm(NamedTuple):
+    ticks: list[int]
+    members: Ints  # the bars that it was taken from
     fit: float  # 1 if every bar has this very rhythm
-    strikes: float  # in a bar
 
 
 def likeness(onsets: Floats, others: Floats) -> Floats:
@@ -51,108 +50,53 @@ def typical_bars(players: Sequence[Floats], pairs: Ints, most: int) -> Iterator[
             return
 
 
-def consensus(transcript: Transcript, bars: Ints, frame: Frame) -> Consensus | None:
-    """`bars` come in pairs. The pattern has two bars only where the player clearly alternates."""
-    played = [some[transcript.onsets[some].any(1)] for some in (bars, bars[::2], bars[1::2])]
-    if not len(played[0]):
+def repeated(transcript: Transcript, bars: Ints, frame: Frame) -> Pattern | None:
+    """What the player keeps to in these pairs of bars, if anything. It has two bars only if they clearly alternate."""
+    onsets = transcript.onsets
+    every, *alternate = (some[onsets[some].any(1)] for some in (bars, bars[::2], bars[1::2]))
+    if not len(every):
         return None
-    rhythms = [_rhythm(transcript.onsets, played[0])]
-    if min(map(len, played[1:])) >= FEWEST_BARS:
-        two = [_rhythm(transcript.onsets, some) for some in played[1:]]
-        rhythms = two if (two[0][2] + two[1][2]) / 2 > rhythms[0][2] + SECOND_BAR_GAIN else rhythms
-    hits = [_agreed(transcript, ticks, members, frame) for ticks, members, _ in rhythms]
-    if not all(hits):
-        return None
-    fit = float(np.mean([fit for _, _, fit in rhythms]))
-    return Consensus(written(hits, transcript.line.plays == DRUM, frame), fit, sum(map(len, hits)) / len(hits))
+    rhythms = [_commonest(onsets, every)]
+    if min(map(len, alternate)) >= FEWEST_BARS:
+        two = [_commonest(onsets, some) for some in alternate]
+        rhythms = two if (two[0].fit + two[1].fit) / 2 > rhythms[0].fit + SECOND_BAR_GAIN else rhythms
+    fewest = max(min(REPEATS, len(onsets) // 2), REPEATED_SHARE * onsets.any(1).sum())
+    if all(one.fit >= STEADY and (_fits(onsets, one.ticks) >= SAME).sum() >= fewest for one in rhythms):
+        return _pattern(transcript, rhythms, frame)
+    return None
 
 
-def _rhythm(onsets: Floats, bars: Ints) -> tuple[list[int], Ints, float]:
-    """The ticks that most of the commonest bars strike, those bars, and how well it fits all of them."""
+def backbone(transcript: Transcript, bars: Ints, frame: Frame) -> Pattern | None:
+    """For a player who never repeats a bar: the few eighths that they strike most often."""
+    onsets, plays = transcript.onsets, transcript.line.plays
+    if not len(bars := bars[onsets[bars].any(1)]):
+        return None
+    share = onsets[bars].mean(0) * np.isin(np.arange(frame.ticks) % TICKS, frame.eighths)
+    most = frame.ticks // TICKS * len(frame.eighths) if plays in (DRUM, *FIGURES) else frame.ticks // TICKS
+    most = min(most, MOST_COMPING_STRIKES) if frame.swing and plays not in (DRUM, BASS) else most
+    likeliest = np.argsort(-share, kind="stable")[: min(most, round(np.median(onsets[bars].sum(1))))]
+    ticks = {*likeliest[share[likeliest] > (0.5 if plays == DRUM else OFTEN)].tolist(), *[0] * (plays == BASS)}
+    return _pattern(transcript, [Rhythm(sorted(ticks), bars, 0)], frame) if ticks else None
+
+
+def _commonest(onsets: Floats, bars: Ints) -> Rhythm:
+    """The ticks that most of the likest bars strike."""
     alike = likeness(onsets[bars], onsets[bars])
     near = alike[(alike**3).sum(1).argmax()]
     members = bars[near >= min(np.sort(near)[-FEWEST_BARS:][0], ALIKE)]
-    struck = onsets[members].mean(0) > 0.5
-    return np.flatnonzero(struck).tolist(), members, float(likeness(onsets[bars], struck[None] * 1.0).mean())
+    ticks = np.flatnonzero(onsets[members].mean(0) > 0.5).tolist()
+    return Rhythm(ticks, members, float(_fits(onsets[bars], ticks).mean()))
 
 
-def _agreed(transcript: Transcript, ticks: list[int], members: Ints, frame: Frame) -> dict[int, Hit]:
-    bars, plays = [transcript.bars[bar] for bar in members], transcript.line.plays
-    hits = [[bar[tick] for bar in bars if tick in bar] for tick in ticks]
-    votes = [Counter(hit.sign for hit in some if hit.sign != AT_A_CHANGE) for some in hits]
-    signs = _bass_signs(ticks, votes, frame) if plays == BASS else _chord_signs(votes, hits)
-    agreed = {}
-    for tick, sign, some in zip(ticks, signs, hits, strict=True):
-        stress = median(hit.velocity for hit in some) / transcript.usual_velocity
-        if sign == "x" and plays == "guitar" and tick % _stroke(ticks) and tick - _stroke(ticks) // 2 in ticks:
-            sign = "u"
-        elif sign == "x":
-            sign = "X" if stress > ACCENTED else "o" if stress < GHOSTED else "x"
-        agreed[tick] = Hit(sign, median(hit.length for hit in some), stress)
-    return agreed
+def _fits(onsets: Floats, ticks: list[int]) -> Floats:
+    return likeness(onsets, np.isin(np.arange(onsets.shape[1]), ticks)[None] * 1.0)
 
 
-def _stroke(ticks: list[int]) -> int:
-    """From one down-stroke of a strumming hand to the next."""
-    return TICKS // 2 if any(tick % 2 for tick in ticks) else TICKS
-
-
-def _bass_signs(ticks: list[int], votes: list[Counter[str]], frame: Frame) -> list[str]:
-    """A bass that is on every beat and never the same walks. Any other only passes on its way to the next bar."""
-    on_beats = [vote for tick, vote in zip(ticks, votes, strict=True) if tick and not tick % TICKS]
-    loose = [vote for vote in on_beats if vote["w"] >= max(vote.values(), default=1) or _share(vote) < AGREED]
-    rooted = sum(vote["1"] + vote["o"] for vote in on_beats) > sum(vote.total() for vote in on_beats) / 2
-    is_on_every_beat = len(on_beats) + 1 == frame.ticks // TICKS >= len(ticks) - 1
-    if is_on_every_beat and not rooted and 2 * len(loose) > len(on_beats):
-        return ["w" if tick else "1" for tick in ticks]
-    last = len(ticks) - 1
-    return [
-        next((sign for sign, _ in vote.most_common() if sign != "w" or 0 < index == last), "1")
-        for index, vote in enumerate(votes)
-    ]
-
-
-def _share(vote: Counter[str]) -> float:
-    return max(vote.values()) / vote.total() if vote else 1
-
-
-def _chord_signs(votes: list[Counter[str]], hits: list[list[Hit]]) -> list[str]:
-    """Where the bars disagree on a broken chord's next note, it at least moves."""
-    signs: list[str] = []
-    for vote, some in zip(votes, hits, strict=True):
-        is_chord = 2 * (vote["x"] + vote["u"]) >= len(some)
-        ranked = [sign for sign, _ in vote.most_common() if sign.isdigit() != is_chord]
-        repeats = not is_chord and signs[-1:] == ranked[:1] and _share(vote) < AGREED and len(ranked) > 1
-        signs.append(ranked[repeats])
-    return signs
-
-
-def written(bars: Sequence[dict[int, Hit]], is_drum: bool, frame: Frame) -> Pattern:
-    """A note that nearly reaches the next is held to it. Any other lasts whole eighths."""
-    hits = {index * frame.ticks + tick: hit for index, bar in enumerate(bars) for tick, hit in bar.items()}
-    total, ticks = len(bars) * frame.ticks, sorted(hits)
-    eighths = (0, 4, 8) if frame.meter == "6/8" else (0, 8) if frame.swing else (0, 6)
-    signs = [REST] * total
-    for tick, following in zip(ticks, [*ticks[1:], *(first + total for first in ticks[:1])], strict=True):
-        length, end = hits[tick].length, following
-        if length < LEGATO * (following - tick):
-            ends = [end for end in range(tick + 1, following) if end % TICKS in eighths]
-            end = min([*ends, following], key=lambda end: abs(end - tick - length))
-        for held in range(tick + 1, tick + 1 if is_drum else end):
-            signs[held % total] = HOLD
-        signs[tick] = hits[tick].sign
-    words = [_word(signs[beat : beat + TICKS], is_drum, frame.swing) for beat in range(0, total, TICKS)]
-    beats = frame.ticks // TICKS
-    pattern: list[Bar] = [tuple(words[first : first + beats]) for first in range(0, len(words), beats)]
-    return tuple(dict.fromkeys(pattern))
-
-
-def _word(signs: list[str], is_drum: bool, swing: bool) -> str:
-    """In as few signs as will do. In swing, two signs are the long and the short eighth."""
-    strikes = [tick for tick, sign in enumerate(signs) if sign not in (HOLD, REST)]
-    stops = [tick for tick in range(1, TICKS) if signs[tick] == REST != signs[tick - 1] and not is_drum]
-    step = gcd(TICKS, *strikes, *stops)
-    if step < 3 and not swing and gcd(TICKS, *strikes) == 4:
-        step = 4  # A triplet's notes last thirds.
-    word = "".join(signs[::step])
-    return word[0] + word[2] if swing and len(word) == 3 and 4 not in strikes else word
+def _pattern(transcript: Transcript, rhythms: Sequence[Rhythm], frame: Frame) -> Pattern:
+    plays = transcript.line.plays
+    hits = []
+    for ticks, members, _ in rhythms:
+        is_late = all(TICKS <= tick < frame.ticks - TICKS // 2 for tick in ticks[:1] + ticks[-1:])
+        downbeat = [0] * (plays in FIGURES or (plays == BASS and is_late))  # The band stands on it.
+        hits.append(agreed_hits(transcript, sorted({*downbeat, *ticks}), members, frame))
+    return written(hits, plays == DRUM, frame)

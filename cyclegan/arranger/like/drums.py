@@ -1,13 +1,15 @@
 """The donor's drummer: each drum's strokes, and the fill that comes back most often."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from cyclegan.analysis.analysis import Analysis
-from cyclegan.arranger.like.consensus import ALIKE, likeness, written
+from cyclegan.arranger.like.consensus import ALIKE, likeness
 from cyclegan.arranger.like.frame import Frame
+from cyclegan.arranger.like.notation import written
+from cyclegan.arranger.like.signs import agreed_hits
 from cyclegan.arranger.like.transcript import Hit, Transcript
 from cyclegan.arranger.style import DRUM, Groove, Line
 from cyclegan.song.general_midi import DRUMS
@@ -83,11 +85,7 @@ def fill(drums: dict[str, Transcript], in_grooves: Collection[str], frame: Frame
     struck = {name: share > 0.5 for name, share in strokes.items()}
     struck |= {name: shared & (likeliest == index) for index, name in enumerate(names)}
     return {
-        name: (written([_strokes(np.flatnonzero(ticks).tolist())], True, frame),)
+        name: (written([agreed_hits(drums[name], np.flatnonzero(ticks).tolist(), bars, frame)], True, frame),)
         for name, ticks in struck.items()
         if ticks.any() or name in in_grooves
     }
-
-
-def _strokes(ticks: Sequence[int]) -> dict[int, Hit]:
-    return dict.fromkeys(ticks, Hit("x", 1, 1))

@@ -37,6 +37,11 @@ class Frame:
         """In a bar."""
         return METERS[self.meter] * TICKS
 
+    @property
+    def eighths(self) -> tuple[int, ...]:
+        """Their ticks in a beat."""
+        return (0, 4, 8) if self.meter == "6/8" else (0, 8) if self.swing else (0, 6)
+
     @cached_property
     def starts(self) -> Ints:
         return np.array([bar.start * TICKS for bar in self.bars])

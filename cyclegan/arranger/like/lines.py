@@ -1,7 +1,8 @@
 """The kind of line that describes each of the donor's instruments, and where it lies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +32,7 @@ REGISTERS = {
     "spread": (33, 41, 30, 72),
 }
 BASS_LOUDNESS, LEFT_HAND_LOUDNESS, CHORD_LOUDNESS = 1.3, 1.05, 0.9
-ROOTED_SHARE, BROKEN_SHARE, ONE_HAND = 0.6, 0.7, 13
+ROOTED_SHARE, CHORD_SHARE, ONE_HAND, LOWEST_CHORD = 0.6, 0.25, 13, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +45,18 @@ class Soloist:
     spread: Transcript
 
     def reading(self, bars: Ints) -> tuple[Transcript, ...]:
+        """A figure if it all lies under one hand, a spread chord if it is wider and broken, or else two hands."""
         chosen = set(bars.tolist())
         attacks = [attack for attack in self.attacks if attack.bar in chosen]
-        if len(attacks) < 3 * len(bars) or np.mean([len(one.pitches) == 1 for one in attacks]) < BROKEN_SHARE:
+        if not attacks:
             return self.split
+        sizes = np.array([len(one.pitches) for one in attacks])
+        is_broken = (sizes == 1).mean() > 0.5 and (sizes > 2).mean() < CHORD_SHARE and len(sizes) > 3 * len(bars)
         spans = [np.ptp([pitch for one in slot for pitch in one.pitches]) for slot in slots(attacks) for _ in slot]
-        return (self.figure if np.median(spans) <= ONE_HAND else self.spread,)
+        is_bass_line = np.median([one.pitches[-1] for one in attacks]) < LOWEST_CHORD
+        if self.split[1].line.plays == "rootless" or is_bass_line:
+            return self.split
+        return (self.figure,) if np.median(spans) <= ONE_HAND else (self.spread,) if is_broken else self.split
 
 
 def line_for(name: str, player: Player, plays: str, attacks: Sequence[Attack]) -> Line:
@@ -79,7 +86,10 @@ def chord_line(player: Player, attacks: Sequence[Attack], is_jazz: bool, voice: 
     plays = "guitar" if program in GUITARS else "rootless" if is_rootless else "close"
     line = line_for(line_name(player), player, plays, attacks)
     if program in SINGLE_LINES:
-        return transcribed(line, attacks, lambda slot: iter(str(voice) * len(slot)), frame)
+        # Its rhythm on one note is only its part if it repeats notes. If it moves, it holds a note for each chord.
+        if 2 * sum(one.pitches == other.pitches for one, other in pairwise(attacks)) < len(attacks):
+            attacks = [one._replace(tick=0, length=frame.ticks) for one in attacks]
+        return replace(transcribed(line, attacks, lambda slot: iter(str(voice) * len(slot)), frame), is_one_voice=True)
     return transcribed(line, attacks, chord_signs(plays), frame)
 
 
@@ -97,5 +107,5 @@ def without_its_bass(attacks: Sequence[Attack], member: Member) -> Sequence[Atta
     """Beside a bassist, a keyboard's left hand only doubles."""
     if member.program not in KEYBOARDS:
         return attacks
-    upper = (one._replace(pitches=tuple(pitch for pitch in one.pitches if pitch >= 48)) for one in attacks)
+    upper = (one._replace(pitches=tuple(pitch for pitch in one.pitches if pitch >= LOWEST_CHORD)) for one in attacks)
     return [one for one in upper if one.pitches]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cyclegan.analysis.heard import Heard
+from cyclegan.arranger.changes import FIGURES
 from cyclegan.arranger.like.frame import TICKS, Frame
 from cyclegan.arranger.style import Line
 from cyclegan.song.harmony import Chord, Chords
@@ -42,6 +43,7 @@ class Transcript:
     bars: Sequence[dict[int, Hit]]  # by tick
     ticks: int  # in a bar
     usual_velocity: float
+    is_one_voice: bool = False  # The instrument cannot play a chord.
 
     @cached_property
     def onsets(self) -> Floats:
@@ -96,9 +98,7 @@ def hands(attacks: Sequence[Attack]) -> tuple[list[Attack], list[Attack]]:
         floor = min(attack.pitches[0] for attack in bar)
         for attack in bar:
             first, *others = attack.pitches
-            is_bass = first == floor or first <= min(floor + BASS_REACH, BASS_UP_TO)
-            if not others and first <= min(floor + 12, BASS_UP_TO):
-                is_bass = True
+            is_bass = first == floor or first <= min(floor + (BASS_REACH if others else 12), BASS_UP_TO)
             count = is_bass * (1 + (others[:1] == [first + 12]))
             if count:
                 low.append(attack._replace(pitches=attack.pitches[:count]))
@@ -125,10 +125,16 @@ def chord_signs(plays: str) -> Signer:
     def signs(slot: Slot) -> Iterator[str]:
         used = sorted({pitch for attack in slot for pitch in attack.pitches})
         squeeze = min((VOICES[plays] - 1) / max(len(used) - 1, 1), 1)
+        last_pitch = last_voice = 0
         for attack in slot:
-            if len(attack.pitches) == 1:
-                yield str(1 + round(used.index(attack.pitches[0]) * squeeze))
+            pitch = attack.pitches[0]
+            voice = 1 + round(used.index(pitch) * squeeze)
+            if voice == last_voice and pitch != last_pitch:  # It has more notes than voices, and must still move.
+                voice += 1 if (pitch > last_pitch and voice < VOICES[plays]) or voice == 1 else -1
+            last_pitch, last_voice = pitch, voice
+            if len(attack.pitches) == 1 or (plays == "spread" and (len(attack.pitches) == 2 or voice == 1)):
+                yield str(voice)
             else:
-                yield "u" if plays in ("figure", "spread") and attack.pitches[0] > used[0] else "x"
+                yield "u" if plays in FIGURES and pitch > used[0] else "x"
 
     return signs
