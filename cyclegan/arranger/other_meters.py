@@ -21,7 +21,7 @@ def _converted(pattern: Pattern, own: str, meter: str, plays: str) -> Pattern:
     signs = "".join(word for bar in pattern for word in bar)
     is_broken = plays != BASS and len({sign for sign in signs if sign.isdigit()}) > 1
     if own == "3/4":
-        pattern = tuple((first, second, second, third) for first, second, third in pattern)
+        pattern = tuple((first, second, third, second) for first, second, third in pattern)
     elif own == "6/8" and is_broken:
         pattern = tuple((*_as_two_beats(first), *_as_two_beats(second)) for first, second in pattern)
     elif own == "6/8":

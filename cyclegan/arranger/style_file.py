@@ -2,9 +2,11 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from cyclegan.arranger.style import (
@@ -30,7 +32,7 @@ from cyclegan.song.played import MELODY, Player
 
 FORMAT = 1
 MOST_BYTES, MOST_PLAYERS, MOST_LINES, MOST_SIGNS_IN_A_BEAT, LONGEST_NAME = 100_000, 10, 16, 12, 40
-VOICES = 3
+VOICES, LONGEST_MESSAGE = 3, 300
 LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 NOTE_NAME = r"([A-G])([#♯b♭]?)(\d)"
 TOP_KEYS = ("format", "genre", "about", "tempo", "swing", "harmony", "looseness", "players", "lines", "ending", *METERS)
@@ -47,13 +49,13 @@ def read_style(path: Path) -> Style:
         except UnicodeDecodeError:
             raise CycleganError("a style is a text file in UTF-8; save it as that") from None
     except CycleganError as error:
-        raise CycleganError(f"{path.name}: {error}.") from None
+        raise CycleganError(f"{path.name}: {shorten(str(error), LONGEST_MESSAGE)}.") from None
 
 
 def parse_style(text: str, name: str) -> Style:
     try:
         top = _Table(tomllib.loads(text), "the style", TOP_KEYS)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise CycleganError(f"this is not TOML: {error}") from None
     if (version := top.take("format", int)) != FORMAT:
         raise CycleganError(f"the style has format {version}, and this version reads format {FORMAT}")
@@ -76,8 +78,8 @@ def parse_style(text: str, name: str) -> Style:
         raise CycleganError("tempo must be the slowest and the fastest, like [80, 160]")
     return Style(
         name,
-        top.take("genre", str).strip(),
-        top.take("about", str, ""),
+        top.take("genre", str).strip().casefold(),
+        " ".join(top.take("about", str, "").split()),
         (tempo[0], tempo[1]),
         top.take("swing", bool, False),
         top.choice("harmony", HARMONIES, "as written"),
@@ -95,7 +97,7 @@ class _Table:
     def __init__(self, values: Any, place: str, known: Collection[str]) -> None:
         if not isinstance(values, dict):
             raise CycleganError(f"{place} must be a table")
-        for key in values.keys() - set(known):
+        for key in sorted(values.keys() - set(known)):
             raise CycleganError(f"{place} has no {key}{_suggestion(key, known)}")
         self.values, self.place = values, place
 
@@ -112,9 +114,11 @@ class _Table:
         return float(value)
 
     def choice(self, key: str, allowed: Collection[str], default: str | None = None) -> str:
-        if (value := self.take(key, str, default).strip()) not in allowed:
+        value = self.take(key, str, default).strip()
+        matches = [one for one in allowed if one.casefold() == value.casefold()]
+        if not matches:
             raise CycleganError(f"{key} of {self.place} must be one of {', '.join(allowed)}, not {value}")
-        return str(value)
+        return str(value) if value in matches else matches[0]
 
 
 def _suggestion(word: str, known: Collection[str]) -> str:
@@ -147,7 +151,9 @@ def _program(instrument: str) -> int:
 
 def _line(name: str, values: Any, players: dict[str, Player]) -> Line:
     table = _Table(values, f"the line {name}", ("player", "plays", "range", "loudness"))
-    player = table.choice("player", [key for key, one in players.items() if not one.is_drums and key != MELODY])
+    if not (accompanists := [key for key, one in players.items() if not one.is_drums and key != MELODY]):
+        raise CycleganError(f"the line {name} needs a player other than {MELODY} and the drummer")
+    player = table.choice("player", accompanists)
     plays = table.choice("plays", [kind for kind in SIGNS if kind != DRUM])
     if not (notes := re.fullmatch(rf"\s*{NOTE_NAME}\s*[-–]\s*{NOTE_NAME}\s*", table.take("range", str))):
         raise CycleganError(f"range of the line {name} must be like E1-G3, where C4 is middle C")
@@ -192,8 +198,10 @@ def _pattern(text: Any, place: str, signs: str, beats: int | None) -> Pattern:
             raise CycleganError(
                 f'{place} needs {beats or "some"} beats in a bar, with spaces between: "{" ".join(bar)}"'
             )
-        for sign in set("".join(bar)) - {*signs, HOLD, REST}:
-            raise CycleganError(f"{place} has the sign {sign}, and may have {' '.join(signs + HOLD + REST)}")
+        for sign in sorted(set("".join(bar)) - {*signs, HOLD, REST}):
+            # A word processor puts in dashes and dots that look like the right ones.
+            shown = sign if sign.isascii() else f"{sign} ({unicodedata.name(sign, 'unknown').lower()})"
+            raise CycleganError(f"{place} has the sign {shown}, and may have {' '.join(HOLD + REST + signs)}")
         if max(map(len, bar)) > MOST_SIGNS_IN_A_BEAT:
             raise CycleganError(f"{place} has more than {MOST_SIGNS_IN_A_BEAT} signs in a beat")
     return bars

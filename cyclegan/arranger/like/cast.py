@@ -1,7 +1,7 @@
 """Who plays in the donor: its lead, its bass, and the few instruments that carry its chords."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 
@@ -13,7 +13,7 @@ from cyclegan.arranger.like.frame import Frame
 from cyclegan.song.channels import track_ports
 from cyclegan.song.general_midi import BASSES, GUITARS, KEYBOARDS, SINGLE_LINES, note_range
 from cyclegan.song.played import MELODY, Player
-from cyclegan.song.song import Mask, Song
+from cyclegan.song.song import Floats, Mask, Song
 
 FAMILIES = (
     *("Piano", "Mallets", "Organ", "Guitar", "Bass", "Strings", "Strings", "Brass"),
@@ -22,9 +22,9 @@ FAMILIES = (
 TIMPANI, ORCHESTRA_HIT, CHOIRS = 47, 55, range(52, 55)
 SECTIONS = dict.fromkeys((*range(40, 44), 110), 48) | dict.fromkeys((*range(56, 61), *range(64, 68)), 61)
 PAN, CENTRE, WIDEST_PAN = 10, 64, 48
-MOST_CHORDAL, LEAST_COVERAGE = 4, 0.2
+MOST_CHORDAL, LEAST_COVERAGE, SHADOW_SHARE = 4, 0.2, 0.75
 BASS_BELOW, COUNTERMELODY_ABOVE, RIGHT_HAND_FROM, HIGHEST_FLOOR = 50, 62, 70, 57
-LEAD_LEVEL, LOUDEST, SOFTEST, PEDALLED_SHARE = 108, 100, 52, 0.4
+LEAD_LEVEL, FADING_LEAD_LEVEL, LOUDEST, SOFTEST, PEDALLED_SHARE = 102, 120, 104, 58, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +87,8 @@ def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[
     basses = [one for one in members if one.program in BASSES or (one.height < BASS_BELOW and one.single_share > 0.8)]
     bass = max(basses, key=lambda one: one.coverage + 0.3 * (one.program in BASSES) - one.height / 50, default=None)
     others = [one for one in members if one not in basses and note_range(one.program)[0] <= HIGHEST_FLOOR]
+    tune = heard.start[is_tune]
+    others = [one for one in others if not _shadows(one.notes.start, tune)] or others
     if bass and bass.program not in (*BASSES, *SINGLE_LINES) and not others:
         return None, [bass]  # A left hand or a guitar alone, which has to give the chords too.
     distinct = [
@@ -95,6 +97,13 @@ def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[
         if one.program in SINGLE_LINES or all(earlier.program != one.program for earlier in others[:index])
     ]
     return bass, distinct[:MOST_CHORDAL]
+
+
+def _shadows(starts: Floats, tune: Floats) -> bool:
+    """A second voice in the rhythm of the tune belongs to that tune."""
+    own, tunes = (set(np.rint(beats * 4).tolist()) for beats in (starts, tune))
+    bars = {step // 16 for step in own}
+    return len(own & tunes) > SHADOW_SHARE * len(own | {step for step in tunes if step // 16 in bars})
 
 
 def _importance(member: Member) -> float:
@@ -122,8 +131,9 @@ def balanced(loudness: float, loudest: float) -> int:
 def lead(analysis: Analysis) -> Player:
     """In the middle and on top, wherever the donor has it."""
     programs = analysis.heard.program[analysis.tune[analysis.heard.row]]
-    player = Player(MELODY, (int(np.bincount(programs, minlength=1).argmax()),), level=LEAD_LEVEL)
-    return replace(player, programs=(0,)) if player.programs[0] in (*BASSES, TIMPANI, ORCHESTRA_HIT) else player
+    program = int(np.bincount(programs, minlength=1).argmax())
+    program = 0 if program in (*BASSES, TIMPANI, ORCHESTRA_HIT) else program
+    return Player(MELODY, (program,), level=FADING_LEAD_LEVEL if program in (*KEYBOARDS, *GUITARS) else LEAD_LEVEL)
 
 
 def _pan(notes: Heard, song: Song) -> int:

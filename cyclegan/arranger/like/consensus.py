@@ -89,7 +89,7 @@ def _commonest(onsets: Floats, bars: Ints) -> Rhythm:
 
 
 def _fits(onsets: Floats, ticks: list[int]) -> Floats:
-    return likeness(onsets, np.isin(np.arange(onsets.shape[1]), ticks)[None] * 1.0)
+    return likeness(onsets, np.isin(np.arange(onsets.shape[1]), ticks)[None].astype(np.float64))
 
 
 def _pattern(transcript: Transcript, rhythms: Sequence[Rhythm], frame: Frame) -> Pattern:

@@ -78,9 +78,9 @@ def _title(name: str) -> str:
 def _harmony(chords: Chords, genre: str, swing: bool) -> str:
     sevenths = sum((end - start) * (len(chord.tones) > 3) for start, end, chord in chords if chord)
     share = sevenths / (sum(end - start for start, end, chord in chords if chord) or 1)
-    if share > JAZZ_SEVENTHS / (2 if swing and genre == "jazz" else 1):
-        return "sevenths"
-    return "triads" if genre == "classic" else "as written"
+    if genre == "classic" and not swing:
+        return "as written" if share > JAZZ_SEVENTHS else "triads"
+    return "sevenths" if share > JAZZ_SEVENTHS / (2 if swing and genre == "jazz" else 1) else "as written"
 
 
 def _band(

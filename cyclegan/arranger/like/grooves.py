@@ -91,7 +91,7 @@ def _gives_a_chord(pattern: Pattern) -> bool:
 
 def ending(full: Groove, lines: dict[str, Line], has_crash: bool) -> Groove:
     """One chord, held."""
-    bars = {}
+    bars: dict[str, str] = {}
     for name, patterns in full.items():
         if name == "kick":
             bars |= dict.fromkeys(["kick", "crash"][: 1 + has_crash], "X . . .")

@@ -54,7 +54,7 @@ class Soloist:
         is_broken = (sizes == 1).mean() > 0.5 and (sizes > 2).mean() < CHORD_SHARE and len(sizes) > 3 * len(bars)
         spans = [np.ptp([pitch for one in slot for pitch in one.pitches]) for slot in slots(attacks) for _ in slot]
         is_bass_line = np.median([one.pitches[-1] for one in attacks]) < LOWEST_CHORD
-        if self.split[1].line.plays == "rootless" or is_bass_line:
+        if (self.split[1].line.plays == "rootless" and not is_broken) or is_bass_line:
             return self.split
         return (self.figure,) if np.median(spans) <= ONE_HAND else (self.spread,) if is_broken else self.split
 
@@ -81,7 +81,9 @@ def bass_line(player: Player, attacks: Sequence[Attack], frame: Frame, role: str
 def chord_line(player: Player, attacks: Sequence[Attack], is_jazz: bool, voice: int, frame: Frame) -> Transcript:
     """An instrument that plays one note at a time is given `voice` of the chord, from 1 at the bottom."""
     program = player.programs[0]
-    rooted = [any(pitch % 12 == one.chord.root for pitch in one.pitches) for one in attacks if one.chord]
+    rooted = [
+        any(pitch % 12 == one.chord.root for pitch in one.pitches) for one in attacks if one.chord and one.pitches[1:]
+    ]
     is_rootless = is_jazz and program not in SINGLE_LINES and sum(rooted) < ROOTED_SHARE * len(rooted)
     plays = "guitar" if program in GUITARS else "rootless" if is_rootless else "close"
     line = line_for(line_name(player), player, plays, attacks)
