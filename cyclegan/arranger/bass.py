@@ -126,7 +126,7 @@ def _best_bar(cell: Cell, anchor: int, goal: int | None) -> tuple[float, tuple[i
         distance = 0 if goal is None else goal - anchor
         near = distance if abs(distance) <= 12 else distance % 12 - 12 * (distance < 0)
         options = [
-            (cost + abs(distance - near) + WHIM * share(cell.variant, walk), tuple(anchor + step for step in walk))
+            (cost + abs(distance - near) + WHIM * _whim(cell.variant, walk), tuple(anchor + step for step in walk))
             for cost, walk in walks(tuple(fixed), near, tones, scale)
         ]
     grating = grating_classes(chord)
@@ -139,6 +139,11 @@ def _best_bar(cell: Cell, anchor: int, goal: int | None) -> tuple[float, tuple[i
         return cost + GRATING_COST * sum(pitch >= GRATES_FROM and pitch % 12 in grating for pitch in inside), inside
 
     return min(placed(*option) for option in options)
+
+
+@lru_cache(8192)
+def _whim(variant: int, walk: tuple[int, ...]) -> float:
+    return share(variant, walk)
 
 
 def _from_anchor(sign: str, cell: Cell, anchor: int) -> int | None:

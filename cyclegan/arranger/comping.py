@@ -14,7 +14,7 @@ from cyclegan.arranger.lead_sheet import LeadSheet
 from cyclegan.arranger.path import cheapest_path
 from cyclegan.arranger.strikes import Setting, Strike
 from cyclegan.arranger.style import Line
-from cyclegan.arranger.voicings import Voicing, voicings
+from cyclegan.arranger.voicings import MOST_VOICES, Voicing, voicings
 from cyclegan.perform.playable import RIGHT_REACH
 from cyclegan.song.harmony import Chord, Key
 from cyclegan.song.played import Played
@@ -75,7 +75,7 @@ def comped(
         one.cost + WHIM * leanings(settings[slot[0].measure].whim, len(one.cost))
         for one, slot in zip(choices, slots, strict=True)
     ]
-    path = cheapest_path(costs, [_moves(*pair) for pair in pairwise(situations)])
+    path = cheapest_path(costs, _moves(choices, line))
     notes = []
     for slot, situation, one, index in zip(slots, situations, choices, path, strict=True):
         notes += _struck(slot, one.pitches[index], situation, float(sheet.beat_s[int(slot[0].start)]))
@@ -121,14 +121,17 @@ def _choices(situation: Situation) -> Choices:
     return Choices([every.pitches[index] for index in best], every.table[best], cost[best])
 
 
-@lru_cache(8192)
-def _moves(before: Situation, after: Situation) -> Floats:
-    """How far each note is from the nearest of the other voicing. A figure's bass may leap, as basses do."""
-    old, new = _choices(before).table, _choices(after).table
-    distance = np.abs(old.T[:4, None, :, None] - new.T[None, :4, None, :])  # Voices first: NumPy reduces those faster.
+def _moves(choices: Sequence[Choices], line: Line) -> list[Floats]:
+    """How far each note is from the nearest of the next voicing. A figure's bass may leap, as basses do."""
+    tables = np.zeros((MOST_VOICES, len(choices), CHOICES), np.int16)  # Voices first: NumPy reduces those fastest.
+    for index, one in enumerate(choices):
+        tables[:, index, : len(one.table)] = one.table.T
+    old, new = tables[:, :-1, :, None], tables[:, 1:, None, :]
+    distance = np.abs(old[:4, None] - new[None, :4])
     motion = (distance.min(0) + distance.min(1)).sum(0) / 2
-    cost = MOTION_COST * motion + TOP_MOTION_COST * np.abs(old[:, None, -1] - new[None, :, -1])
-    return np.asarray(cost / 2 if before.line.plays in (*FIGURES, "guitar") else cost)
+    costs = MOTION_COST * motion + TOP_MOTION_COST * np.abs(old[-1] - new[-1])
+    costs /= 2 if line.plays in (*FIGURES, "guitar") else 1
+    return [cost[: len(a.table), : len(b.table)] for cost, (a, b) in zip(costs, pairwise(choices), strict=True)]
 
 
 def _struck(slot: Sequence[Strike], voicing: Voicing, situation: Situation, beat_s: float) -> list[Played]:

@@ -40,9 +40,10 @@ def shortlist(
     options = [nearby if pitch is None else [pitch] for pitch in fixed]
     if fixed[-1] is None:
         options[-1] = [goal + distance for distance in APPROACH_COSTS]
-    costs = _costs(np.ix_(*options), [pitch is None for pitch in fixed], goal, tones, scale)
+    notes = np.ix_(*map(np.array, options))
+    costs = _costs(notes, [pitch is None for pitch in fixed], goal, tones, scale)
     best = np.unravel_index(np.argsort(costs, None, kind="stable")[:count], costs.shape)
-    return np.column_stack(list(map(np.take, options, best))), costs[best]
+    return np.array([axis.ravel()[chosen] for axis, chosen in zip(notes, best, strict=True)]).T, costs[best]
 
 
 def _costs(
