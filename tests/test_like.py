@@ -125,6 +125,14 @@ def test_a_waltz_is_split_into_hands_and_plays_in_any_meter():
         assert np.divide(*checks.bass_at_changes()) == np.divide(*checks.third_heard()) == 1
 
 
+def test_the_lowest_of_several_single_lines_becomes_a_bass_that_can_go_low():
+    low, middle = ([(beat, 1, pitch) for beat in range(4)] for pitch in (48, 64))
+    style = style_like(donor((71, 0, low), (40, 0, middle), (41, 0, [(0, 2, 55), (2, 2, 55)])))
+    (bass,) = (line for line in style.lines.values() if line.plays == "bass")
+    assert (style.players[bass.player].programs, bass.lowest < 41) == ((70,), True)
+    assert {"3 3 3 3", "2 - 2 -"} <= set(patterns(style).values())
+
+
 def test_where_nobody_can_play_a_chord_a_piano_holds_them():
     assert patterns(style_like(donor((33, 0, BASS), (None, 0, ROCK))))["keys"] == "x - - -"
 

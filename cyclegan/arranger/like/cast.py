@@ -1,7 +1,7 @@
 """Who plays in the donor: its lead, its bass, and the few instruments that carry its chords."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
 
@@ -20,10 +20,12 @@ FAMILIES = (
     *("Reeds", "Pipes", "Synth", "Pad", "Synth", "Plucked", "Steel Drums"),
 )
 TIMPANI, ORCHESTRA_HIT, CHOIRS = 47, 55, range(52, 55)
+CELLO, BASSOON, BOWED = 42, 70, (40, 41, 110)
+# Chords on a violin or a trumpet stand for a section.
 SECTIONS = dict.fromkeys((*range(40, 44), 110), 48) | dict.fromkeys((*range(56, 61), *range(64, 68)), 61)
 PAN, CENTRE, WIDEST_PAN = 10, 64, 48
 MOST_CHORDAL, LEAST_COVERAGE, SHADOW_SHARE = 4, 0.2, 0.75
-BASS_BELOW, COUNTERMELODY_ABOVE, RIGHT_HAND_FROM, HIGHEST_FLOOR = 50, 62, 70, 57
+BASS_BELOW, COUNTERMELODY_ABOVE, RIGHT_HAND_FROM, HIGHEST_FLOOR, LOWEST_BASS_NEEDED = 50, 62, 70, 57, 40
 LEAD_LEVEL, FADING_LEAD_LEVEL, LOUDEST, SOFTEST, PEDALLED_SHARE = 102, 120, 104, 58, 0.4
 
 
@@ -32,13 +34,8 @@ class Member:
     """An instrument of the donor, with its accompanying notes."""
 
     notes: Heard
+    program: int
     coverage: float  # the share of bars that it plays in
-
-    @cached_property
-    def program(self) -> int:
-        """Chords on a trumpet or a violin stand for a section."""
-        program = int(np.bincount(self.notes.program).argmax())
-        return SECTIONS.get(program, program) if self.single_share < 0.5 and self.height >= BASS_BELOW else program
 
     @cached_property
     def height(self) -> float:
@@ -67,8 +64,10 @@ def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[
     heard, is_tune = analysis.heard, analysis.tune[analysis.heard.row]
 
     def member(rows: Mask) -> Member:
-        bars = frame.place(heard.start[rows])[0]
-        return Member(heard.select(rows), len(np.unique(bars[bars >= 0])) / len(frame.bars))
+        bars, program = frame.place(heard.start[rows])[0], int(np.bincount(heard.program[rows]).argmax())
+        one = Member(heard.select(rows), program, len(np.unique(bars[bars >= 0])) / len(frame.bars))
+        is_section = program in SECTIONS and one.single_share < 0.5 and one.height >= BASS_BELOW
+        return replace(one, program=SECTIONS[program]) if is_section else one
 
     rows_of: dict[Member, Mask] = {}
     for instrument in np.unique(heard.instrument):
@@ -91,12 +90,26 @@ def accompanists(analysis: Analysis, frame: Frame) -> tuple[Member | None, list[
     others = [one for one in others if not _shadows(one.notes.start, tune)] or others
     if bass and bass.program not in (*BASSES, *SINGLE_LINES) and not others:
         return None, [bass]  # A left hand or a guitar alone, which has to give the chords too.
+    if others and not bass and _is_a_line(lowest := lowest_of(others), len(others) > 1):
+        bass, others = lowest, [one for one in others if one is not lowest]
+    if bass and bass.program in SINGLE_LINES and note_range(bass.program)[0] > LOWEST_BASS_NEEDED:
+        bass = replace(bass, program=CELLO if bass.program in BOWED else BASSOON)
     distinct = [
         one
         for index, one in enumerate(others)
         if one.program in SINGLE_LINES or all(earlier.program != one.program for earlier in others[:index])
     ]
     return bass, distinct[:MOST_CHORDAL]
+
+
+def lowest_of(members: list[Member]) -> Member:
+    """Of those who play throughout."""
+    return min(members, key=lambda one: np.percentile(one.notes.pitch, 10) - 24 * one.coverage)
+
+
+def _is_a_line(member: Member, has_company: bool) -> bool:
+    is_broken_chord = member.program in (*KEYBOARDS, *GUITARS) or not has_company
+    return member.program in SINGLE_LINES or (member.single_share > 0.8 and not is_broken_chord)
 
 
 def _shadows(starts: Floats, tune: Floats) -> bool:
@@ -112,20 +125,22 @@ def _importance(member: Member) -> float:
     return member.coverage * role * sqrt(member.loudness)
 
 
-def seated(members: list[Member], song: Song, loudest: float) -> dict[Member, Player]:
-    """Named by their families, and balanced as in the donor."""
+def seated(members: list[Member], song: Song) -> dict[Member, Player]:
+    """Named by their families."""
     players, count = {}, Counter[str]()
     for member in members:
         family = "Choir" if member.program in CHOIRS else FAMILIES[member.program // 8]
         count[family] += 1
         name = family if count[family] == 1 else f"{family} {count[family]}"
-        level, pan = balanced(member.loudness, loudest), _pan(member.notes, song) if members[1:] else 0
-        players[member] = Player(name, (member.program,), False, level, pan, member.is_pedalled)
+        pan = _pan(member.notes, song) if members[1:] else 0
+        players[member] = Player(name, (member.program,), pan=pan, pedal=member.is_pedalled)
     return players
 
 
-def balanced(loudness: float, loudest: float) -> int:
-    return max(round(LOUDEST * loudness / loudest), SOFTEST)
+def balanced(loudness: dict[Player, float]) -> list[Player]:
+    """As in the donor, but with nobody lost."""
+    loudest = max(loudness.values())
+    return [replace(one, level=max(round(LOUDEST * own / loudest), SOFTEST)) for one, own in loudness.items()]
 
 
 def lead(analysis: Analysis) -> Player:

@@ -14,7 +14,7 @@ from cyclegan.arranger.style import BASS, DRUM, Pattern
 from cyclegan.song.song import Floats, Ints
 
 ALIKE, SAME, BOTH_SILENT = 0.6, 0.8, 0.3
-FEWEST_BARS, FEWEST_PAIRS, TYPICAL_SHARE, AS_CLOSE = 3, 4, 0.3, 0.85
+FEWEST_BARS, FEWEST_PAIRS, TYPICAL_SHARE, AS_CLOSE, AS_BUSY = 3, 4, 0.3, 0.85, 0.7
 SECOND_BAR_GAIN, STEADY, REPEATS, REPEATED_SHARE = 0.12, 0.62, 4, 0.06
 OFTEN, MOST_COMPING_STRIKES = 0.35, 3
 
@@ -34,18 +34,20 @@ def likeness(onsets: Floats, others: Floats) -> Floats:
 
 def typical_bars(players: Sequence[Floats], pairs: Ints, most: int) -> Iterator[Ints]:
     """Groups of bars in which the whole band plays alike, the commonest first. `players` has each one's onsets."""
-    tables = (onsets.reshape(len(onsets) // 2, -1)[pairs] for onsets in players)
-    alike = np.mean([likeness(table, table) for table in tables], 0)
-    left, size, first = np.arange(len(pairs)), max(FEWEST_PAIRS, round(TYPICAL_SHARE * len(pairs))), 0.0
+    tables = [onsets.reshape(len(onsets) // 2, -1)[pairs] for onsets in players]
+    alike, strikes = np.mean([likeness(table, table) for table in tables], 0), np.hstack(tables).sum(1)
+    left, size = np.arange(len(pairs)), max(FEWEST_PAIRS, round(TYPICAL_SHARE * len(pairs)))
+    first = None
     for _ in range(most):
         among = alike[np.ix_(left, left)]
         centre = int((among**3).sum(1).argmax())
         near = among[centre]
         chosen = near >= min(np.sort(near)[-size:][0], SAME * near[centre])
-        if near[chosen].mean() < AS_CLOSE * first:
-            return
-        first = first or float(near[chosen].mean())
-        yield (2 * pairs[left[chosen], None] + np.arange(2)).ravel()
+        closeness, busyness = near[chosen].mean(), strikes[left[chosen]].mean()
+        first = first or (closeness, busyness)
+        # An alternative may have to carry a whole section, which a break or a cadence cannot.
+        if closeness >= AS_CLOSE * first[0] and busyness >= AS_BUSY * first[1]:
+            yield (2 * pairs[left[chosen], None] + np.arange(2)).ravel()
         if len(left := left[~chosen]) < size:
             return
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from cyclegan.analysis.analysis import Analysis
-from cyclegan.arranger.like.cast import Member, accompanists, balanced, lead, seated
+from cyclegan.arranger.like.cast import Member, accompanists, balanced, lead, lowest_of, seated
 from cyclegan.arranger.like.drums import DRUMMER, drum_strokes, fill, kit
 from cyclegan.arranger.like.frame import Frame, donor_frame
 from cyclegan.arranger.like.grooves import STAND_IN, Band, band_grooves, ending
@@ -46,14 +46,13 @@ def _distilled(analysis: Analysis) -> Style:
     genre = max(analysis.genre, key=analysis.genre.__getitem__, default="pop")
     harmony = _harmony(analysis.chords, genre, frame.swing)
     drums = kit(strokes, frame)
-    drumming = float(np.median(strokes.velocity * strokes.level)) if drums else 0
-    loudest = max(drumming, *(one.loudness for one in members))
-    seats = seated(members, song, loudest)
-    band = _band(bass, others, seats, drums, analysis.chords, harmony == "sevenths", frame)
-    grooves, lines = band_grooves(band)
-    players = [lead(analysis), *seats.values(), STAND_IN, Player(DRUMMER, (0,), True, balanced(drumming, loudest))]
-    players[1:] = [one for one in players[1:] if any(line.player == one.name for line in lines.values())]
-    has_drums = players[-1].is_drums
+    seats = seated(members, song)
+    grooves, lines = band_grooves(_band(bass, others, seats, drums, analysis.chords, harmony == "sevenths", frame))
+    playing = {line.player for line in lines.values()}
+    loudness = {player: member.loudness for member, player in seats.items() if player.name in playing}
+    if DRUMMER in playing:
+        loudness[Player(DRUMMER, (0,), is_drums=True)] = float(np.median(strokes.velocity * strokes.level))
+    players = [lead(analysis), *balanced(loudness), *[STAND_IN] * (STAND_IN.name in playing)]
     grooves[FILL] = fill(drums, lines, frame) if any(name in drums for name in grooves["medium"]) else {}
     bpm, title = eighths_tempo(grid, grid.beat_lengths_s(song)), _title(song.name)
     return Style(
@@ -65,7 +64,7 @@ def _distilled(analysis: Analysis) -> Style:
         harmony,
         LOOSENESS,
         {player.name: player for player in players},
-        (drum_lines(DRUMMER) if has_drums else {}) | lines,
+        (drum_lines(DRUMMER) if DRUMMER in playing else {}) | lines,
         {(frame.meter, level): groove for level, groove in grooves.items()},
         ending(grooves["full"], lines, "crash" in drums),
     )
@@ -95,12 +94,11 @@ def _band(
     attacks = {member: attacks_of(member.notes, frame, chords) for member in seats}
     solo = None
     if bass is None:
-        lowest = min(others, key=lambda one: np.percentile(one.notes.pitch, 10) - 24 * one.coverage)
-        others = [one for one in others if one is not lowest]
-        if lowest.program in SINGLE_LINES:
-            bass = lowest
-        else:
-            solo = soloist(seats[lowest], attacks[lowest], is_jazz, frame)
+        lowest = lowest_of(others)
+        solo, others = (
+            soloist(seats[lowest], attacks[lowest], is_jazz, frame),
+            [one for one in others if one is not lowest],
+        )
     voices = sorted((one for one in others if one.program in SINGLE_LINES), key=lambda one: -one.height)
     voice_of = {one: 3 - index % 3 for index, one in enumerate(voices)}
     return Band(

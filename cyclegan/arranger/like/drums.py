@@ -31,7 +31,7 @@ STAND_INS = {
     "shaker": (69, 82),
     "claves": (76, 77, 85),
 }
-BRUSH_KIT, BRUSH_SLAP, BRUSH_SWIRL = 40, 39, 40
+BRUSH_KIT, BRUSH_SLAP, BRUSH_SWIRL, BRUSH_LOUDNESS = 40, 39, 40, 0.6
 ROLLED = ("snare", "high-tom", "low-tom", "floor-tom")
 FEWEST_FILL_STROKES, USUAL_SHARE = 3, 0.3
 
@@ -39,7 +39,7 @@ FEWEST_FILL_STROKES, USUAL_SHARE = 3, 0.3
 class Strokes(NamedTuple):
     beat: Floats
     pitch: Ints
-    velocity: Ints
+    velocity: Floats
     level: Floats
 
 
@@ -49,7 +49,8 @@ def drum_strokes(analysis: Analysis) -> Strokes:
     pitch = np.where(is_brushed & (sounding.pitch == BRUSH_SLAP), DRUMS["snare"], sounding.pitch)
     rows = song.of_kind("drums") & sounding.is_audible & ~(is_brushed & (pitch == BRUSH_SWIRL))
     beat = np.interp(song.notes["start"][rows], grid.beat_ticks, np.arange(len(grid.beat_ticks)))
-    return Strokes(beat, pitch[rows], song.notes["velocity"][rows].astype(np.int64), sounding.level[rows])
+    velocity = song.notes["velocity"] * np.where(is_brushed & (pitch == DRUMS["snare"]), BRUSH_LOUDNESS, 1)
+    return Strokes(beat, pitch[rows], velocity[rows], sounding.level[rows])
 
 
 def kit(strokes: Strokes, frame: Frame) -> dict[str, Transcript]:
