@@ -199,7 +199,7 @@ class SectionStyles(Several):
         return Track().read(pair[0], "section").strip(), pair[1].strip()
 
     def show(self, value: Any) -> list[str]:
-        return [f"{section} {style}" for section, style in value]
+        return [f"{'section ' * section.isdecimal()}{section} {style}" for section, style in value]
 
 
 class Redos(Several):

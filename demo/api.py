@@ -7,24 +7,31 @@ from typing import Any
 import gradio as gr
 
 import cyclegan
+from cyclegan.models.style_names import AUTO
 from cyclegan.options import Options
 
+from .access import Access
 from .controls import control, option_value
 from .scratch import output_folder
+from .style_choices import offered_name
 from .widgets import on
 
 # Clients pass these by position, so options that came later follow them.
 FIRST_PARAMETERS = ("song", "to", "source", "variant", "strength", "plain", "band", "audio")
 PARAMETERS = tuple(dict.fromkeys([*FIRST_PARAMETERS, *Options.declared(), "like"]))
 
+Results = tuple[str, dict[str, Any], str | None, str | None]
 
-def transfer(*values: Any) -> tuple[str, dict[str, Any], str | None, str | None]:
-    """Transfers a MIDI file. Returns the new MIDI file, a report and, with `audio`, WAV files of before and after."""
-    given = dict(zip(PARAMETERS, values, strict=True))
+
+def _transfer(given: dict[str, Any], access: Access) -> Results:
     song, audio, like = given.pop("song"), given.pop("audio"), given.pop("like")
     if song is None:
         raise cyclegan.CycleganError("Send a MIDI file as song.")
     options = {name: option_value(name, value) for name, value in given.items()}
+    if options["style"] not in (None, AUTO):
+        offered_name(options["style"], access)
+    for _, style in Options.declared()["sections"].kind.read(options["sections"], "sections"):
+        offered_name(style, access)
     result = cyclegan.transfer(Path(song), like=like and Path(like), **options)
     folder = output_folder()
     midi, before, after = (str(folder / f"{result.stem}{ending}") for ending in (".mid", "_before.wav", ".wav"))
@@ -34,7 +41,11 @@ def transfer(*values: Any) -> tuple[str, dict[str, Any], str | None, str | None]
     return midi, result.report(), before if audio else None, after if audio else None
 
 
-def add_api() -> None:
+def add_api(access: Access) -> None:
+    def transfer(*values: Any) -> Results:
+        """Transfers a MIDI file. Returns the new file, a report and, with `audio`, WAV files of before and after."""
+        return _transfer(dict(zip(PARAMETERS, values, strict=True)), access)
+
     # Gradio reads names off the signature. A default is the control's value, or None where the signature allows it.
     vars(transfer)["__signature__"] = Signature(
         [

@@ -46,8 +46,8 @@ def control(name: str, labels: Mapping[Any, str] | None = None, typed: bool = Fa
             return radio((DETECT, *GENRES) if may_be_detected else GENRES)
         case Switch():
             return gr.Checkbox(**looks)
-        case StyleName():  # Gradio holds a caller to these choices, so no path can come from outside.
-            return gr.Dropdown([AUTO, *style_files("shipped")], **looks)
+        case StyleName():  # The endpoint holds a caller to these and, where it may, the user's own.
+            return gr.Dropdown([AUTO, *style_files("shipped")], allow_custom_value=True, **looks)
         case BarRange() | TrackActions() | NoteList() | Several():
             return gr.JSON(label=looks["label"])
     return gr.Textbox(**looks)

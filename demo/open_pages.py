@@ -3,8 +3,10 @@
 import secrets
 import threading
 from collections import OrderedDict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.formats.midi import read_file
@@ -13,6 +15,7 @@ from cyclegan.song.song import Song
 from cyclegan.take import Transfer
 
 from .edits import History
+from .touches import Touches
 
 MOST_PAGES, MOST_TAKES, MOST_RENDERINGS = 48, 12, 4
 
@@ -25,6 +28,8 @@ class Take:
     result: Transfer | None = None
     soundfont: Path | None = None
     label: str = ""
+    asked: Mapping[str, Any] = field(default_factory=dict)  # the options that the page's controls gave
+    touches: Touches = field(default_factory=Touches)
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
 
     @property
@@ -35,6 +40,7 @@ class Take:
 class OpenPage:
     def __init__(self) -> None:
         self.takes: list[Take] = []
+        self.shown: Take | None = None  # in the player
         self.history = History()
         self._file: Path | None = None
         self._song: Song | None = None

@@ -11,7 +11,7 @@ from .train_monitor import TrainMonitor
 from .transfer_tab import TransferTab
 
 TITLE = "Music CycleGAN"
-HEADER = f"<header><h1>{TITLE}</h1><p>Your song in another genre, with its tune, tempo and drums intact.</p></header>"
+HEADER = f"<header><h1>{TITLE}</h1><p>Your song in another genre, with its tune intact.</p></header>"
 UPLOADS_SWEPT_EVERY_S, UPLOADS_KEPT_S = 600, 12 * 3600
 USERS_AT_ONCE = 8
 
@@ -30,7 +30,7 @@ def build_page(open_pages: OpenPages, access: Access) -> gr.Blocks:
                 TrainMonitor(train, [transfer, models], TrainForm(train, access), open_pages, access)
             with models:
                 ModelsTab(models, access)
-        add_api()
+        add_api(access)
 
         def leave(request: gr.Request) -> None:
             open_pages.leave(request.session_hash)

@@ -5,6 +5,7 @@ import shutil
 import struct
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +21,20 @@ from cyclegan.files import FileSet, bundled
 from cyclegan.render import audio, picture
 from cyclegan.saving import Side, save_take
 
+from .access import Access
 from .lead_sheet import editor_view
 from .open_pages import OpenPage, OpenPages, Take
+from .retakes import retake
 from .scratch import output_folder
 from .view import take_view
+from .widgets import player_value
 
 # Compressing would cost more than it saves, and a take is one user's alone.
 RAW = {"Content-Encoding": "identity", "Cache-Control": "no-store"}
 LARGEST_ACTION_BYTES = 4_000_000
 
 
-def player_routes(open_pages: OpenPages) -> list[BaseRoute]:
+def player_routes(open_pages: OpenPages, access: Access) -> list[BaseRoute]:
     def route(path: str, respond: Callable[..., Response], method: str = "GET") -> Route:
         async def endpoint(request: Request) -> Response:
             arguments = dict(request.path_params)
@@ -49,6 +53,7 @@ def player_routes(open_pages: OpenPages) -> list[BaseRoute]:
         Mount("/page", StaticFiles(directory=bundled("assets") / "page")),
         route("view", _view),
         route("edits", _edit, "POST"),
+        route("retake", partial(_retake, access), "POST"),
         route("audio/{index:int}", _audio),
         route("{side}.{kind}", _download),
     ]
@@ -70,6 +75,7 @@ def _json(value: dict[str, Any]) -> Response:
 
 
 def _view(open_page: OpenPage, take: Take) -> Response:
+    open_page.shown = take
     return _json(take_view(take) | {"canBeCorrected": open_page.can_correct(take)})
 
 
@@ -80,6 +86,11 @@ def _edit(open_page: OpenPage, take: Take, action: dict[str, Any]) -> Response:
     analysis = take.analysis.corrected(melody=action.get("melody", "auto"))
     warnings = open_page.history.act(action, analysis) if "do" in action else ()
     return _json(editor_view(open_page.history, analysis) | {"warnings": warnings})
+
+
+def _retake(access: Access, open_page: OpenPage, take: Take, action: dict[str, Any]) -> Response:
+    retake(open_page, take, action, access)
+    return _json(player_value(open_page))
 
 
 def _audio(open_page: OpenPage, take: Take, index: int) -> Response:

@@ -20,7 +20,8 @@ from .scratch import scratch_space
 
 MOST_UPLOAD = {True: "1gb", False: "200mb"}  # by whether users are trusted with zips of songs
 DOWNLOAD_CHUNK_BYTES = 2**20  # Each costs a trip through a thread and every middleware, and a WAV file is tens of them.
-HEAD = "".join(f'<script type="module" src="page/{name}.js"></script>' for name in ("player", "tracks", "folders"))
+SCRIPTS = ("player", "tracks", "styles", "folders")
+HEAD = "".join(f'<script type="module" src="page/{name}.js"></script>' for name in SCRIPTS)
 
 
 def serve(host: str, port: int | None, login: tuple[str, str] | None, open_browser: bool) -> None:
@@ -66,7 +67,7 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
                 mcp_server=False,
                 max_file_size=MOST_UPLOAD[access.is_trusted],
                 app_kwargs={
-                    "routes": player_routes(open_pages),
+                    "routes": player_routes(open_pages, access),
                     "middleware": guards(host if is_loopback(host) else None),
                 },
             )
@@ -114,4 +115,5 @@ def _warm_up() -> None:
 
     for source, target in permutations(GENRES, 2):
         transfer(bundled("assets") / "examples" / "ode-to-joy.mid", target, source=source).report()
+    transfer(bundled("assets") / "examples" / "ode-to-joy.mid", "jazz", style="auto")
     has_fluidsynth()

@@ -6,36 +6,32 @@ from typing import Any
 
 import gradio as gr
 
-from cyclegan import CycleganError, Transfer, analyse, round_trip, transfer
+from cyclegan import CycleganError, analyse, round_trip, transfer
 from cyclegan.files import bundled, write_bytes
 from cyclegan.gan.architecture import VARIANTS
 from cyclegan.models.catalogue import GENRES
+from cyclegan.options import REARRANGE, RESTYLE
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import installed_soundfonts, open_synth
 
-from .access import Access, model_label
+from .access import Access
+from .arrange_controls import ArrangeControls
 from .batch import announcement, is_several, transfer_all
-from .controls import DETECT, control, option_value
+from .controls import DETECT, control
 from .edits import History
 from .open_pages import OpenPage, OpenPages, Take
+from .restyle_controls import ONLY, SHIPPED, RestyleControls
+from .retakes import arranged_melody, carried_on, new_take
 from .scratch import example_folder
-from .widgets import element, on, player_value, table
+from .widgets import Values, element, on, player_value, table
 
-Values = dict[Any, Any]
-
-SHIPPED, BUILT_IN = "shipped", "built-in"
+BUILT_IN = "built-in"
 EXAMPLES = {
     "Pop": ("auld-lang-syne.mid", "jazz"),
     "Jazz": ("when-the-saints.mid", "classic"),
     "Classic": ("ode-to-joy.mid", "pop"),
 }
-# From the table of variants in docs/results.md.
-VARIANT_LINES = (
-    "**Base** is strongest from jazz to classic.\n"
-    "**Partial** comes closest to real music.\n"
-    "**Full** sways the judges most."
-)
-BAND_LABELS = {"original": "Song's own", "piano": "Solo piano"}
+ENGINES = [("Restyle", RESTYLE), ("Re-arrange", REARRANGE)]  # page.css says what each is.
 TEMPO_LABELS = {0.5: "Half", 1: "As found", 2: "Double"}
 
 
@@ -46,13 +42,14 @@ def _genre_choices(genres: tuple[str, ...]) -> list[tuple[str, str]]:
 class TransferTab:
     def __init__(self, page: gr.Blocks, tab: gr.Tab, open_pages: OpenPages, access: Access) -> None:
         self._open_pages, self._access = open_pages, access
+        self.restyle = RestyleControls(access)
         self._soundfonts = {path.stem: path for path in installed_soundfonts()}
         with gr.Row(equal_height=False, elem_id="workbench"):
             with gr.Column(scale=0, min_width=330, elem_id="controls"):
                 self._lay_out_controls()
             with gr.Column(min_width=330):
                 self.player = element("roll-player", "player")
-                with gr.Row(visible=False) as self.comparisons:
+                with gr.Row(visible=False, elem_classes=ONLY) as self.comparisons:
                     self.compare = gr.Button("Compare base, partial and full", size="md")
                     self.go_round = gr.Button("Round trip: there and back", size="md")
                 self.zip = gr.File(label="All songs, with a report", visible=False, interactive=False, elem_id="zip")
@@ -61,17 +58,15 @@ class TransferTab:
         self._listen(page, tab)
 
     def _lay_out_controls(self) -> None:
-        self.files = gr.File(label="MIDI song, several, or a zip", file_count="multiple", height=124, elem_id="songs")
+        self.files = gr.File(label="MIDI song, several, or a zip", file_count="multiple", height=100, elem_id="songs")
         with gr.Row(elem_id="examples"):
             gr.Markdown("Examples", elem_classes="hint")
             self.examples = [gr.Button(genre, size="sm", min_width=50) for genre in EXAMPLES]
-        self.model = gr.Dropdown(
-            [("Shipped models", SHIPPED)], label="Model", visible=False, filterable=False, elem_id="model"
-        )
-        self.source = control("source", label="From", elem_id="source")
+        self.engine = gr.Radio(ENGINES, value=RESTYLE, label="Engine", container=False, elem_id="engine")
+        self.restyle.lay_out_source()
         self.target = control("to", label="To", elem_id="target")
-        self.strength = control("strength", label="Strength", info="0 is untouched, 2 is bold.", elem_id="strength")
-        self.variant = control("variant", label="Variant", info=VARIANT_LINES, elem_id="variant")
+        self.restyle.lay_out_dials()
+        self.arrange = ArrangeControls(self._access)
         self.go = gr.Button("Transfer", variant="primary", elem_id="transfer")
 
     def _lay_out_steering(self) -> None:
@@ -79,15 +74,7 @@ class TransferTab:
             with gr.Column(min_width=300):
                 self.tracks = element("track-list", "tracks")
             with gr.Column(min_width=300):
-                with gr.Accordion("Feel and band"):
-                    gr.Markdown(
-                        "These are rules, not the model. No score or verdict includes them.", elem_classes="hint"
-                    )
-                    self.feel = control(
-                        "feel", label="Feel", info="Swings into jazz, straightens out of it.", elem_id="feel"
-                    )
-                    ensembles = "The ensemble is a jazz trio, a string quartet or a pop band."
-                    self.band = control("band", BAND_LABELS, label="Band", info=ensembles, elem_id="band")
+                self.restyle.lay_out_rules()
                 with gr.Accordion("Bars and grid", open=False):
                     with gr.Row():
                         self.first_bar = gr.Number(1, label="First bar", precision=0, min_width=90)
@@ -105,17 +92,8 @@ class TransferTab:
 
     def _listen(self, page: gr.Blocks, tab: gr.Tab) -> None:
         grid = {self.files, self.shift, self.tempo, self.soundfont, self.own_soundfont}
-        steering = {
-            self.model,
-            self.source,
-            self.target,
-            self.strength,
-            self.variant,
-            self.feel,
-            self.band,
-            self.tracks,
-        }
-        controls = grid | steering | {self.first_bar, self.last_bar}
+        steering = {self.engine, self.target, self.tracks, self.first_bar, self.last_bar}
+        controls = grid | steering | self.restyle.inputs | self.arrange.inputs
         results = [self.player, self.comparisons, self.zip, self.report]
         on(
             self.files.change,
@@ -127,20 +105,24 @@ class TransferTab:
         on([self.go.click, self.go_again.click], self._transfer, controls, results, trigger_mode="always_last")
         on(self.compare.click, self._compare, controls, self.player)
         on(self.go_round.click, self._round_trip, controls, self.player)
+        model, source = self.restyle.model, self.restyle.source
         for button, example in zip(self.examples, EXAMPLES.values(), strict=True):
-            on(button.click, partial(self._example, *example), self.model, [self.files, self.source, self.target])
-        on(self.model.change, self._choose_model, self.model, [self.source, self.target, self.variant, self.compare])
-        known = gr.State([])
+            on(button.click, partial(self._example, *example), [self.engine, model], [self.files, source, self.target])
+        on(model.change, self._choose_model, model, [source, self.restyle.variant, self.compare])
+        offered = gr.State(GENRES)
         on(
-            [page.load, tab.select, gr.Timer(5, active=self._access.is_trusted).tick],
-            self._list_models,
-            [known, self.model],
-            [known, self.model],
+            [model.change, self.engine.change],
+            self._offer_targets,
+            [self.engine, model, offered],
+            [offered, self.target],
+            trigger_mode="always_last",
         )
+        self.restyle.listen(page, tab)
+        self.arrange.listen(page, tab, self.target)
 
-    def _example(self, name: str, target: str, model: str) -> tuple[Any, ...]:
+    def _example(self, name: str, target: str, engine: str, model: str) -> tuple[Any, ...]:
         write_bytes(copy := example_folder() / name, (bundled("assets") / "examples" / name).read_bytes())
-        return [str(copy)], *((DETECT, target) if model == SHIPPED else (gr.skip(), gr.skip()))
+        return [str(copy)], *((DETECT, target) if model == SHIPPED or engine == REARRANGE else (gr.skip(), gr.skip()))
 
     def _files(self, values: Values) -> list[Path]:
         return [Path(file) for file in values[self.files] or []]
@@ -187,11 +169,12 @@ class TransferTab:
     def _transfer(self, values: Values, request: gr.Request) -> Values:
         open_page, files = self._open_pages.of(request.session_hash), self._files(values)
         if not is_several(files):
-            self._add(open_page, self._run(open_page, values), values)
+            open_page.add(carried_on(self._take(open_page, values), open_page.shown))
             return {self.player: player_value(open_page, focus=True), self.comparisons: gr.Row(visible=True)}
-        archive, rows, first = transfer_all(files, partial(transfer, **self._options(values)))
+        options = self._options(values)
+        archive, rows, first = transfer_all(files, partial(transfer, **options))
         if first:
-            self._add(open_page, first, values)
+            open_page.add(new_take(first, options, self._soundfont(values)))
         return {
             self.player: player_value(open_page) if first else {"error": "None of the files could be transferred."},
             self.zip: gr.File(str(archive), visible=True),
@@ -201,40 +184,35 @@ class TransferTab:
     def _compare(self, values: Values, request: gr.Request) -> dict[str, Any]:
         open_page = self._open_pages.of(request.session_hash)
         for variant in VARIANTS:
-            self._add(open_page, self._run(open_page, values | {self.variant: variant}), values)
+            open_page.add(self._take(open_page, values | {self.engine: RESTYLE, self.restyle.variant: variant}))
         return player_value(open_page, focus=True)
 
     def _round_trip(self, values: Values, request: gr.Request) -> dict[str, Any]:
         open_page = self._open_pages.of(request.session_hash)
-        self._add(open_page, round_trip(self._run(open_page, values)), values)
+        open_page.add(self._take(open_page, values | {self.engine: RESTYLE}, and_back=True))
         return player_value(open_page, focus=True)
 
-    def _run(self, open_page: OpenPage, values: Values) -> Transfer:
+    def _take(self, open_page: OpenPage, values: Values, and_back: bool = False) -> Take:
         if not values[self.files]:
             raise CycleganError("Drop in a MIDI file first, or pick an example.")
         found = analyse(open_page.song(Path(values[self.files][0])), **self._grid_options(values))
-        return transfer(open_page.history.now.applied(found), **self._options(values))
-
-    def _add(self, open_page: OpenPage, result: Transfer, values: Values) -> None:
-        open_page.add(Take(result.analysis, result, self._soundfont(values), result.title))
+        result = transfer(open_page.history.now.applied(found), **(options := self._options(values)))
+        return new_take(round_trip(result) if and_back else result, options, self._soundfont(values))
 
     def _grid_options(self, values: Values) -> dict[str, Any]:
         return {"downbeat_shift": values[self.shift] or 0, "tempo_factor": values[self.tempo]}
 
     def _options(self, values: Values) -> dict[str, Any]:
         tracks, first, last = values[self.tracks] or {}, values[self.first_bar], values[self.last_bar]
-        return self._grid_options(values) | {
+        shared: dict[str, Any] = self._grid_options(values) | {
             "to": values[self.target],
-            "source": option_value("source", values[self.source]),
-            "model": None if values[self.model] == SHIPPED else self._access.own_model(values[self.model]),
-            "variant": values[self.variant],
-            "strength": values[self.strength],
-            "feel": values[self.feel],
-            "band": values[self.band],
             "tracks": tracks.get("actions"),
             "melody": tracks.get("melody", "auto"),
             "bars": (first or 1, last or None) if (first or 1) != 1 or last else None,
         }
+        if values[self.engine] == RESTYLE:
+            return shared | self.restyle.options(values)
+        return shared | self.arrange.options(values, shared["to"]) | {"melody": arranged_melody(shared["melody"])}
 
     def _soundfont(self, values: Values) -> Path | None:
         if not values[self.own_soundfont]:
@@ -246,19 +224,12 @@ class TransferTab:
 
     def _choose_model(self, key: str) -> tuple[Any, ...]:
         shipped = key == SHIPPED
-        genres = GENRES if shipped else self._access.own_model(key).card.genres
-        return (
-            gr.Radio([("Detect", DETECT), *_genre_choices(genres)], value=DETECT, visible=shipped),
-            gr.Radio(_genre_choices(genres), value=genres[0 if shipped else 1]),
-            gr.Radio(visible=shipped),
-            gr.Button(visible=shipped),
-        )
+        return gr.Radio(value=DETECT, visible=shipped), gr.Radio(visible=shipped), gr.Button(visible=shipped)
 
-    def _list_models(self, known: list[tuple[str, str]], chosen: str) -> Any:
-        own = [(model_label(model), key) for key, model in self._access.own_models().items()]
-        if own == known:
+    def _offer_targets(self, engine: str, key: str, offered: tuple[str, ...]) -> Any:
+        """A model of the user's own has its own genres, and the arranger has the shipped ones."""
+        shipped = key == SHIPPED or engine == REARRANGE
+        genres = GENRES if shipped else tuple(self._access.own_model(key).card.genres)
+        if genres == offered:
             return gr.skip()
-        still_there = chosen in (key for _, key in own)
-        return own, gr.Dropdown(
-            [("Shipped models", SHIPPED), *own], value=chosen if still_there else SHIPPED, visible=bool(own)
-        )
+        return genres, gr.Radio(_genre_choices(genres), value=genres[0 if shipped else 1])

@@ -11,6 +11,8 @@ from cyclegan.errors import CycleganError, explaining
 
 from .open_pages import OpenPage
 
+Values = dict[Any, Any]  # by component
+
 ELEMENT_SCRIPT = """
 const node = element.querySelector('TAG');
 const plain = () => JSON.parse(JSON.stringify(props.value ?? null));

@@ -36,3 +36,7 @@ export async function fetched(url, options) {
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
+
+export async function posted(url, value) {
+  return (await fetched(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(value) })).json();
+}

@@ -1,6 +1,6 @@
 // Corrects the original's chords and tune. The server keeps the corrections, and gives them to every later take.
 import { ChartBox } from "./chart.js";
-import { failure, fetched, indexAt, make } from "./dom.js";
+import { failure, indexAt, make, posted } from "./dom.js";
 
 export class Editor {
   constructor(stage) {
@@ -76,7 +76,7 @@ export class Editor {
         message.classList.toggle("problem", isProblem);
       };
       try {
-        const state = await (await fetched(`${url}/edits`, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...action, melody }) })).json();
+        const state = await posted(`${url}/edits`, { ...action, melody });
         if (url !== this.url) return false;
         this.state = state;
         this.chart.show(state, Boolean(action.do));

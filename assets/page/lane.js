@@ -51,8 +51,11 @@ export class Lane {
       const looks = { type: "button", className: isCut ? "chord cut" : "chord", title: chord.symbol, "aria-label": chord.symbol, style: `${style} font-size: ${size}px` };
       this.cells.set(index, make("button", { ...looks, "aria-pressed": chord === chosen, onclick: () => this.onChoose(chord) }, text));
     }
-    const parts = sheet.sections.map((section) => [section.label, place(section)]).filter(([, { room }]) => room >= NARROWEST_CELL);
-    const labels = parts.map(([label, { room, style }]) => make("span", { className: "part", title: label, style }, symbolWidth(label, 11) <= room ? label : ""));
+    const parts = sheet.sections.map((section) => [section, place(section)]).filter(([, { room }]) => room >= NARROWEST_CELL);
+    const labels = parts.map(([section, { room, style }]) => {
+      const title = section.style ? `${section.label} · ${section.style}` : section.label;
+      return make("span", { className: "part", title, style }, [title, section.label].find((text) => symbolWidth(text, 11) <= room) ?? "");
+    });
     this.node.replaceChildren(...labels, ...this.cells.values());
     this.cells.get(focused)?.focus({ preventScroll: true });
     this.current = undefined;

@@ -1,11 +1,14 @@
 // <roll-player>: one player for before and after, with the song's takes and their downloads.
-import { clamp, failure, fetched, indexAt, make, percent, shadowOf } from "./dom.js";
+import { Band } from "./band.js";
+import { clamp, failure, fetched, indexAt, make, percent, posted, shadowOf } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Sound } from "./sound.js";
 import { Stage } from "./stage.js";
 
 const DOWNLOADS = { MIDI: "mid", WAV: "wav", FLAC: "flac", MP3: "mp3", PNG: "png", SVG: "svg" };
 const KEY_HELP = "Click to seek, drag to loop bars. Space plays, F flips, D shows changes, ← → move, L loops a bar more, Esc ends it, + − 0 zoom, S selects notes.";
+// A new band may play the song's notes in another octave or key, and its own voicings of the same chords.
+const ARRANGED_WORDS = { kept: "taken over", added: "new", removed: "left out", moved: "rephrased", harmony: "pitch classes alike" };
 const clock = (time) => `${Math.floor(time / 60000)}:${String(Math.floor(time / 1000) % 60).padStart(2, "0")}`;
 
 class RollPlayer extends HTMLElement {
@@ -14,6 +17,7 @@ class RollPlayer extends HTMLElement {
     this.sound = new Sound((error) => this.complain(error));
     this.stage = new Stage(this.sound, () => this.refresh());
     this.editor = new Editor(this.stage);
+    this.band = new Band(this.stage, (action) => this.retake(action));
     this.keys = {
       " ": () => this.toggle(),
       f: () => this.sound.hear(this.view.counts ? 1 - this.sound.side : 0),
@@ -53,7 +57,7 @@ class RollPlayer extends HTMLElement {
     this.notice.setAttribute("role", "status");
     const transport = make("div", { className: "transport" }, this.playButton, this.sideGroup, this.time, this.loopButton, this.differenceButton, make("span", { className: "joined" }, ...zoom));
     const help = make("p", { className: "quiet keys" }, KEY_HELP);
-    this.body = make("div", { className: "player", hidden: true }, this.heading, transport, this.stage.rolls, this.stage.scroller, this.editor.node, this.facts, this.takes, this.downloads, help);
+    this.body = make("div", { className: "player", hidden: true }, this.heading, transport, this.stage.rolls, this.stage.scroller, this.band.node, this.editor.node, this.facts, this.takes, this.downloads, help);
     this.empty = make("p", { className: "empty", role: "status" });
     shadowOf(this).append(make("section", { "aria-label": "Player" }, this.empty, this.notice, this.body));
   }
@@ -61,8 +65,7 @@ class RollPlayer extends HTMLElement {
   show(value) {
     if (value?.takes) {
       this.list = value.takes;
-      this.open(value.takes.at(-1), value.focus);
-      return;
+      return this.open(value.takes.at(-1), value.focus);
     }
     this.sound.pause();
     this.view = this.take = null;
@@ -87,12 +90,12 @@ class RollPlayer extends HTMLElement {
       }
       this.view = view;
       this.sound.load(url, view);
-      this.sound.hear(view.sides.length - 1);
       this.stage.difference &&= Boolean(view.counts);
       this.body.hidden = false;
       this.empty.hidden = true;
       this.stage.show(view, isNewSong);
       const corrected = this.editor.open(view.canBeCorrected ? url : null, isNewSong);
+      this.band.show(view);
       this.describe(url);
       this.refresh();
       if (focus) {
@@ -106,6 +109,15 @@ class RollPlayer extends HTMLElement {
     }
   }
 
+  // A new take from the one that is shown, unless another song has come meanwhile.
+  async retake(action) {
+    const { take, list } = this;
+    if (!take) return;
+    await this.editor.queue;
+    const value = await posted(`takes/${take.token}/retake`, { ...action, melody: this.editor.melody });
+    if (this.take && this.list === list) await this.show(value);
+  }
+
   describe(url) {
     const { view } = this;
     this.heading.replaceChildren(make("h2", {}, make("bdi", {}, view.name)), make("span", { className: view.gridIsGuess ? "guess" : "quiet" }, view.grid));
@@ -115,8 +127,9 @@ class RollPlayer extends HTMLElement {
     this.takes.replaceChildren(make("h3", {}, "Takes"), ...takes);
     this.takes.hidden = !view.counts && takes.length < 2;
     if (!view.counts) return;
-    const counts = Object.entries(view.counts).map(([change, count]) => make("span", { className: `count ${change}` }, make("i"), `${count.toLocaleString("en")} ${change}`));
-    const kept = `Melody kept ${percent(view.content.melody_kept)} · harmony kept ${percent(view.content.chroma)}`;
+    const words = view.sides[1].band ? ARRANGED_WORDS : {};
+    const counts = Object.entries(view.counts).map(([change, count]) => make("span", { className: `count ${change}` }, make("i"), `${count.toLocaleString("en")} ${words[change] ?? change}`));
+    const kept = `Melody kept ${percent(view.content.melody_kept)} · ${words.harmony ?? "harmony kept"} ${percent(view.content.chroma)}`;
     this.facts.replaceChildren(make("h3", {}, "Notes"), ...counts, make("b", {}, kept));
     const link = (text, file, className = "") => make("a", { href: `${url}/${file}`, download: "", className }, text);
     const links = Object.entries(DOWNLOADS).map(([text, kind]) => link(text, `after.${kind}`, kind === "mid" ? "primary" : ""));
@@ -130,12 +143,14 @@ class RollPlayer extends HTMLElement {
 
   refresh() {
     if (!this.view) return;
-    const { playing, loop, side, position } = this.sound;
+    const { playing, loop, side, position, speeds } = this.sound;
     const bar = (time) => Math.min(indexAt(this.view.bars, time) + 1, this.view.bars.length - 1);
     const write = (node, text) => node.textContent !== text && (node.textContent = text);
     write(this.playButton, playing ? "Pause" : "Play");
-    write(this.time, `${clock(position)} / ${clock(this.view.duration)} · bar ${bar(position)}`);
-    write(this.loopButton, loop ? `Loop ${[...new Set([bar(loop[0]), bar(loop[1] - 1)])].join("–")} ✕` : "");
+    write(this.time, `${clock(position / speeds[side])} / ${clock(this.view.duration / speeds[side])} · bar ${bar(position)}`);
+    const looped = loop ? [...new Set([bar(loop[0]), bar(loop[1] - 1)])].join("–") : "";
+    write(this.loopButton, loop ? `Loop ${looped} ✕` : "");
+    this.band.follow(looped);
     this.loopButton.hidden = !loop;
     this.sideButtons.forEach((button, index) => button.setAttribute("aria-pressed", index === side));
     this.differenceButton.setAttribute("aria-pressed", this.stage.difference);

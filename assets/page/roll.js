@@ -98,7 +98,7 @@ function drawGrid({ pen, view, width, floor, stripTop, row, pitches, start, end,
   }
 }
 
-function drawNotes({ pen, view, floor, row, start, end, x, y }, side, difference) {
+function drawNotes({ pen, floor, row, start, end, x, y }, side, difference) {
   const thickness = Math.max(row - 1, 1.5);
   // Zoomed out, most notes fall on a pixel that is already painted.
   const paintedTo = new Float32Array(2 * 4 * 128).fill(-Infinity);
@@ -111,7 +111,7 @@ function drawNotes({ pen, view, floor, row, start, end, x, y }, side, difference
     const lane = (4 * isDrum + change) * 128 + pitch;
     if (length <= 2 && left + length < paintedTo[lane] + 1) continue;
     paintedTo[lane] = left + length;
-    const wanted = difference || isDrum ? CHANGE_COLOURS[change] : view.colours[side.part[note] % view.colours.length];
+    const wanted = difference || isDrum ? CHANGE_COLOURS[change] : side.colours[side.part[note] % side.colours.length];
     if (wanted !== colour) pen.fillStyle = pen.strokeStyle = colour = wanted;
     const top = y(pitch);
     if (isDrum) pen.fillRect(left, floor + DRUM_LANE - 4 - clamp(pitch - 35, 0, 17), length, 3);
@@ -164,7 +164,7 @@ function drawStrips({ pen, view, stripTop, start, end, ink, x }, sideIndex) {
     const [genre, share, colour] = shares[phrase] >= 0.5 ? [view.target, shares[phrase], TARGET_COLOUR] : [view.source, 1 - shares[phrase], SOURCE_COLOUR];
     cell(phrase, stripTop + 2, colour, share * 0.9 - 0.35, [`${genre} ${percent(share)}`, genre, [...genre][0]]);
     const [melody, harmony] = view.keptByPhrase[phrase].map(percent);
-    const texts = [`melody ${melody} · harmony ${harmony}`, `${melody} · ${harmony}`, harmony];
+    const texts = [`melody ${melody} · ${view.sides[1].band ? "pitches" : "harmony"} ${harmony}`, `${melody} · ${harmony}`, harmony];
     if (sideIndex) cell(phrase, stripTop + 2 + STRIP, ink, 0.07, texts);
   }
 }

@@ -1,4 +1,5 @@
 // Plays before and after in step, from blocks that the server may still be rendering. Flipping only swaps two gains.
+// Positions are the original's. A side at another tempo has its own frames, so a flip to it starts again from the same place in the music.
 import { fetched } from "./dom.js";
 
 const AHEAD_S = 3;
@@ -10,6 +11,7 @@ export class Sound {
   constructor(onError) {
     this.onError = onError;
     this.side = 0;
+    this.speeds = [1, 1];
     this.loop = null;
     this.playing = false;
     this.pausedAt = 0;
@@ -22,9 +24,11 @@ export class Sound {
     const [position, wasPlaying] = [this.position, this.playing];
     this.pause();
     Object.assign(this, { url, rate: view.sampleRate, blockFrames: view.blockFrames, blocks: new Map(), gain: Infinity });
-    this.frames = Math.floor((view.duration / 1000) * this.rate);
+    this.duration = view.duration;
+    this.speeds = [0, 1].map((side) => view.sides[side]?.speed ?? 1);
+    this.hear(view.sides.length - 1);
     this.pausedAt = position < view.duration ? position : 0;
-    this.block(Math.floor(this.frameAt(this.pausedAt) / this.blockFrames)).catch(() => {}); // Reported if it is played.
+    this.prepare(this.pausedAt, this.side);
     if (wasPlaying) this.play();
   }
 
@@ -32,7 +36,7 @@ export class Sound {
   get position() {
     const now = this.context?.currentTime;
     const piece = this.playing && this.pieces.findLast(({ time }) => time <= now);
-    return piece ? (1000 * Math.min(piece.frame + (now - piece.time) * this.rate, piece.end)) / this.rate : this.pausedAt;
+    return piece ? (1000 * Math.min(piece.frame + (now - piece.time) * this.rate, piece.end) * this.speeds[this.side]) / this.rate : this.pausedAt;
   }
 
   play() {
@@ -64,7 +68,10 @@ export class Sound {
   }
 
   hear(side) {
+    const restarts = this.playing && this.speeds[side] !== this.speeds[this.side];
+    if (restarts) this.pause();
     this.side = side;
+    if (restarts) this.play();
     this.sides?.forEach((node, index) => node.gain.setTargetAtTime(Number(index === side), this.context.currentTime, FADE_S));
   }
 
@@ -77,12 +84,16 @@ export class Sound {
     this.sides.forEach((node) => node.connect(this.master));
   }
 
-  frameAt(position) {
-    return Math.max(0, Math.round((position / 1000) * this.rate));
+  frameAt(position, side = this.side) {
+    return Math.max(0, Math.round((position / 1000 / this.speeds[side]) * this.rate));
+  }
+
+  prepare(position, side) {
+    this.block(Math.floor(this.frameAt(position, side) / this.blockFrames)).catch(() => {}); // Reported if it is played.
   }
 
   async feed(run) {
-    const [loopStart, last] = this.loop ? this.loop.map((edge) => Math.min(this.frameAt(edge), this.frames)) : [null, this.frames];
+    const [loopStart, last] = this.loop ? this.loop.map((edge) => this.frameAt(Math.min(edge, this.duration))) : [null, this.frameAt(this.duration)];
     const wait = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
     let [frame, time] = [this.frameAt(this.pausedAt), 0];
     while (frame < last) {
@@ -102,6 +113,7 @@ export class Sound {
         return source;
       });
       this.pieces = [...this.pieces.filter((piece) => piece.time > now - AHEAD_S), { time, frame, end, sources }];
+      this.prepare((1000 * frame * this.speeds[this.side]) / this.rate, 1 - this.side); // For a flip.
       time += (end - frame) / this.rate;
       frame = end === last && loopStart !== null ? loopStart : end;
       await wait(time - now - AHEAD_S);

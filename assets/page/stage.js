@@ -50,7 +50,8 @@ export class Stage {
     const shares = Object.entries(side.heard).map(([genre, share]) => make(share === likeliest ? "b" : "span", {}, `${genre} ${percent(share)}`));
     const verdict = make("span", { className: "verdict" }, shares.length > 0 && "heard as", ...shares);
     const lane = new Lane((chord) => (index === 0 && this.view.canBeCorrected ? this.onChord(chord) : this.goTo(chord.start, index)));
-    const caption = make("figcaption", {}, make("h2", {}, title), lane.key, make("span", { className: "badge" }, "you hear this"), verdict);
+    const tempo = this.view.sides.some(({ speed }) => speed !== 1) && make("span", { className: "quiet key bpm" }, `${side.bpm} bpm`);
+    const caption = make("figcaption", {}, make("h2", {}, title), lane.key, tempo, make("span", { className: "badge" }, "you hear this"), verdict);
     const canvas = make("canvas", { role: "img", "aria-label": `${title}: ${side.start.length} notes`, onpointerdown: (event) => this.press(event, index) });
     const playhead = make("div", { className: "playhead" });
     return { canvas, playhead, lane, figure: make("figure", {}, caption, make("div", { className: "sheet" }, lane.node, lane.now, canvas, playhead)) };

@@ -2,6 +2,10 @@
 import { make, shadowOf } from "./dom.js";
 
 const ACTIONS = { transfer: "Transfer", keep: "Keep as is", mute: "Mute" };
+const PROMISES = {
+  "restyle-only": "Every note of it stays, at its pitch and within a sixteenth.",
+  "rearrange-only": "The new lead plays it, and the new band replaces every track that is not kept.",
+};
 
 class TrackList extends HTMLElement {
   constructor() {
@@ -21,13 +25,14 @@ class TrackList extends HTMLElement {
     }
     const header = make("tr", {}, ...["Track", "Melody", "Action"].map((text) => make("th", {}, text)));
     const loose = [["auto", "As found"], ["top", "Top line"], ["none", "Protect nothing"]].map(([choice, text]) =>
-      make("label", {}, this.melodyButton(choice, text), text),
+      make("label", { className: choice === "none" ? "restyle-only" : "" }, this.melodyButton(choice, text), text),
     );
+    const promises = Object.entries(PROMISES).map(([className, text]) => make("span", { className }, text));
     this.body.replaceChildren(
       title,
       make("div", { className: "rows" }, make("table", {}, header, ...value.tracks.map((track) => this.row(track)))),
       make("p", { className: "loose" }, "Melody:", ...loose),
-      make("p", { className: "quiet" }, "As found, the melody may pass between tracks; a chosen track is the melody throughout. Every note of it stays, at its pitch and within a sixteenth."),
+      make("p", { className: "quiet" }, "As found, the melody may pass between tracks; a chosen track is the melody throughout. ", ...promises),
     );
   }
 

@@ -75,6 +75,52 @@ def test_the_api_takes_a_song_to_be_like_as_an_upload_and_never_as_a_path(app):
         send(like=str(JAZZ))
 
 
+def test_the_api_re_arranges_and_what_is_left_out_has_its_default(app):
+    def sent(**options):
+        midi, report = client.predict(handle_file(POP), **options, api_name="/transfer")[:2]
+        return Path(midi).read_bytes(), report["style"]
+
+    client = client_of(app)
+    assert sent() == (transfer(POP, "jazz").midi, None)
+    assert sent(style="auto") == (transfer(POP, "jazz", style="auto").midi, "swing")
+    options = {"to": "pop", "style": "dance", "take": 3, "reharmonise": 0.7, "tempo": 126, "transpose": -3}
+    options |= {"sections": {"2": "strummed"}, "redo": ["Bass:5-8"], "tracks": {"Drums": "mute"}, "bars": [2, 15]}
+    assert sent(**options) == (transfer(POP, **options).midi, "dance")
+    assert sent(like=handle_file(JAZZ), take=2)[0] == transfer(POP, "jazz", like=JAZZ, take=2).midi
+    with pytest.raises(AppError, match="The tempo option needs a style"):
+        sent(tempo=90)
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_the_api_takes_styles_by_name_and_reads_no_path(own_app, is_trusted):
+    (folder := own_app.home / "styles").mkdir(parents=True)
+    mine = str(shutil.copy(bundled("assets") / "styles" / "bossa.toml", folder / "mine.toml"))
+    donor = str(shutil.copy(JAZZ, folder / "donor.mid"))
+    own_app.command = own_app.command if is_trusted else AS_IF_PUBLIC
+    send = partial(client_of(own_app.start()).predict, handle_file(POP), api_name="/transfer")
+    for path in (mine, mine.removesuffix(".toml"), "../styles/mine.toml"):
+        for options in ({"style": path}, {"style": "swing", "sections": {"1": path}}):
+            with pytest.raises(AppError, match="There is no style|The style of a section must be"):
+                send(**options)
+    for like in (donor, {"path": donor}):
+        with pytest.raises(AppError):
+            send(like=like)
+    # The client uploads whatever it sees marked as a file, so a marked path has to be sent without it.
+    song = httpx.post(own_app.url + "gradio_api/upload", files={"files": ("song.mid", POP.read_bytes())}).json()[0]
+    for like, works in ((song, True), (donor, False)):
+        files = {
+            name: {"path": path, "meta": {"_type": "gradio.FileData"}}
+            for name, path in (("song", song), ("like", like))
+        }
+        assert ('"success":true' in call(own_app, "transfer", **files)) == works
+    for options in ({"style": "mine"}, {"style": "swing", "sections": ["1=mine"]}):
+        if is_trusted:
+            assert send(**options)[1]["style"] == options["style"]
+        else:
+            with pytest.raises(AppError, match="There is no style mine; the styles are bossa, .*, swing.$"):
+                send(**options)
+
+
 def test_eight_users_each_get_their_own_result(app, tmp_path):
     def user(index):
         (tmp_path / str(index)).mkdir()
@@ -124,13 +170,15 @@ def test_what_counts_as_loopback():
     ] * 3 + [False] * 3
 
 
-def call(app, name, *data):
+def call(app, name, **labelled):
     """A handler by its name, as a script could call it without the page."""
     config = httpx.get(app.url + "config").json()
     handler = next(one for one in config["dependencies"] if one["api_name"] == name)
-    defaults = {component["id"]: component["props"].get("value") for component in config["components"]}
+    values = {
+        one["id"]: labelled.get(one["props"].get("label"), one["props"].get("value")) for one in config["components"]
+    }
     body = {
-        "data": list(data) or [defaults[key] for key in handler["inputs"]],
+        "data": [values[key] for key in handler["inputs"]],
         "fn_index": handler["id"],
         "session_hash": name,
     }

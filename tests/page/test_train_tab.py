@@ -21,6 +21,13 @@ from tests.page.app import HOSTILE, choose, drop, level, pick, shoot, transferre
 from tests.songs import CASES, POP
 
 SLOW = 180_000
+# The classifier's steps grow with a run's minutes, and a run that must outlast the test needs many of those.
+WITH_A_SHORT_CLASSIFIER = (
+    sys.executable,
+    "-c",
+    "import sys, dataclasses as d, cyclegan.gan.presets as p, cyclegan.cli as c; "
+    "p.PRESETS['studio'] = d.replace(p.PRESETS['studio'], classifier_steps=30); c.main(['app', *sys.argv[1:]])",
+)
 
 
 def open_tab(visit, app, name):
@@ -43,7 +50,15 @@ def job_of(run):
     return psutil.Process(json.loads((run.folder / "job.json").read_text())["pid"])
 
 
+def end_soon(run):
+    """The run was given an hour, so that it cannot finish before the test has stopped and killed it."""
+    settings = json.loads((path := run.folder / "settings.json").read_text())
+    settings["recipe"] |= {"minutes": 0, "steps": run.recorded_status().step + 40}
+    path.write_text(json.dumps(settings))
+
+
 def test_from_two_folders_to_a_model_of_ones_own(own_app, visit, genres, tmp_path):
+    own_app.command = WITH_A_SHORT_CLASSIFIER
     page = open_tab(visit, own_app.start(), "Train")
     page.get_by_label("Genre A").first.fill(HOSTILE)
     page.get_by_label("Genre B").first.fill("Shuffle")
@@ -54,10 +69,10 @@ def test_from_two_folders_to_a_model_of_ones_own(own_app, visit, genres, tmp_pat
         page.locator("#folder-1").click()
     chooser.value.set_files(genres[1])
     expect(page.locator("#genre-1")).to_contain_text("song-9")
-    page.get_by_label("Minutes").fill("0.5")
+    page.get_by_label("Minutes").fill("60")
     page.get_by_text("Advanced").click()
     page.get_by_label("Batch").fill("2")
-    expect(page.locator("#command")).to_contain_text("--minutes=0.5 --batch=2")
+    expect(page.locator("#command")).to_contain_text("--minutes=60 --batch=2")
     button(page, "Check the songs").click()
     expect(page.locator("#data-report")).to_contain_text("this is not a MIDI file")
     expect(page.locator("#data-report")).to_contain_text(HOSTILE)
@@ -88,6 +103,7 @@ def test_from_two_folders_to_a_model_of_ones_own(own_app, visit, genres, tmp_pat
     job_of(run).kill()
     expect_state(page, "Failed. The training process was killed", stop=False, resume=True)
     shoot(page, "train-failed")
+    end_soon(run)
     button(page, "Resume").click()
     expect(page.locator("#sample canvas")).to_have_count(2, timeout=SLOW)
     shoot(page, "train-running")
