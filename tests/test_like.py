@@ -19,11 +19,11 @@ STABS = [(beat, 0.4, pitch) for beat in (1, 3) for pitch in (55, 60, 64)]
 ROCK = [(0, 0.1, 36), (2, 0.1, 36), (1, 0.1, 40), (3, 0.1, 40), *((eighth / 2, 0.1, 42) for eighth in range(8))]
 
 
-def donor(*parts, meter=(4, 4), bars=16, jitter=0):
+def donor(*parts, meter=(4, 4), bars=16, jitter=0, lead=73):
     """Each part is a program (None for drums), a pan, and a bar in C or a function that gives one, in quarter notes."""
     random, length = np.random.default_rng(0), 4 * meter[0] / meter[1]
     tracks = [[(0, mido.MetaMessage("time_signature", numerator=meter[0], denominator=meter[1]))]]
-    for index, (program, pan, notes) in enumerate(((73, 0, [one for one in TUNE if one[0] < length]), *parts)):
+    for index, (program, pan, notes) in enumerate(((lead, 0, [one for one in TUNE if one[0] < length]), *parts)):
         channel, timed = 9 if program is None else index, []
         for bar in range(bars):
             for start, held, pitch in notes(bar) if callable(notes) else notes:
@@ -131,6 +131,11 @@ def test_the_lowest_of_several_single_lines_becomes_a_bass_that_can_go_low():
     (bass,) = (line for line in style.lines.values() if line.plays == "bass")
     assert (style.players[bass.player].programs, bass.lowest < 41) == ((70,), True)
     assert {"3 3 3 3", "2 - 2 -"} <= set(patterns(style).values())
+
+
+def test_a_baritone_lead_hands_over_to_an_alto_to_leave_the_band_room():
+    take = transfer(POP, "jazz", like=donor((33, 0, BASS), (4, 0, STABS), lead=67))
+    assert programs(take.midi)["Melody"] == 65
 
 
 def test_where_nobody_can_play_a_chord_a_piano_holds_them():

@@ -20,6 +20,8 @@ FAMILIES = (
     *("Reeds", "Pipes", "Synth", "Pad", "Synth", "Plucked", "Steel Drums"),
 )
 TIMPANI, ORCHESTRA_HIT, CHOIRS = 47, 55, range(52, 55)
+# Where a low lead would leave the band no room under a tune, a higher relative takes over.
+HIGHER = {41: 40, 42: 40, 43: 40, 57: 56, 58: 56, 60: 56, 66: 65, 67: 65, 69: 68, 70: 71}
 CELLO, BASSOON, BOWED = 42, 70, (40, 41, 110)
 # Chords on a violin or a trumpet stand for a section.
 SECTIONS = dict.fromkeys((*range(40, 44), 110), 48) | dict.fromkeys((*range(56, 61), *range(64, 68)), 61)
@@ -148,7 +150,8 @@ def lead(analysis: Analysis) -> Player:
     programs = analysis.heard.program[analysis.tune[analysis.heard.row]]
     program = int(np.bincount(programs, minlength=1).argmax())
     program = 0 if program in (*BASSES, TIMPANI, ORCHESTRA_HIT) else program
-    return Player(MELODY, (program,), level=FADING_LEAD_LEVEL if program in (*KEYBOARDS, *GUITARS) else LEAD_LEVEL)
+    chosen = (program, HIGHER[program]) if program in HIGHER else (program,)
+    return Player(MELODY, chosen, level=FADING_LEAD_LEVEL if program in (*KEYBOARDS, *GUITARS) else LEAD_LEVEL)
 
 
 def _pan(notes: Heard, song: Song) -> int:

@@ -71,13 +71,15 @@ def _playing(band: Band, groups: list[Ints], whole_level: Ints) -> dict[Line, tu
     able = [one for one in (*base, *band.chordal) if one.line.plays != BASS and not one.is_one_voice]
     main = max(able, key=lambda one: one in base or is_present(one), default=None)
     others = [(one.line, found) for one in band.chordal if one is not main and (found := steady(one))]
-    if main and (main in base or is_present(main) or len(others) < 2):
+    others = others[: MOST_CHORD_LINES - bool(main)]
+    has_chords = any(all(map(_gives_a_chord, patterns)) for _, patterns in others)
+    if main and (main in base or is_present(main) or not has_chords):
         patterns = at_any_rate(main)
         playing[main.line] = patterns if patterns and all(map(_gives_a_chord, patterns)) else held(main.line)
-    elif len(others) < 2:
+    elif not main and len(others) < 2:
         keys = line_for("keys", STAND_IN, "close", [])
         playing[keys] = held(keys)
-    playing |= dict(others[: MOST_CHORD_LINES - 1])
+    playing |= dict(others)
     return playing | {one.line: found for one in band.drums if is_present(one) and (found := at_any_rate(one))}
 
 
