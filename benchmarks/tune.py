@@ -17,6 +17,8 @@ from cyclegan.evaluation.tables import text_table
 from cyclegan.formats.midi import read_file
 from cyclegan.song.song import Mask, Song
 
+DOUBLING_SHARE = 0.9
+
 
 def levelled(song: Song) -> Song:
     notes = song.notes.copy()
@@ -30,6 +32,12 @@ def agreement(found: Mask, truth: Mask) -> list[float]:
     return [right / max(found.sum(), 1), right / truth.sum(), 2 * right / (found.sum() + truth.sum())]
 
 
+def doubles(song: Song, part: Mask, tune: Mask) -> bool:
+    """Whether nearly all of the part's notes are the tune's, in any octave, and the other way round."""
+    cell = np.rint(song.notes["start"] * 4 / song.ticks_per_beat) * 12 + song.notes["pitch"] % 12
+    return all(np.isin(cell[one], cell[other]).mean() > DOUBLING_SHARE for one, other in ((part, tune), (tune, part)))
+
+
 def row(name: str, songs: Sequence[Labelled], layout: Callable[[Song], Song] = lambda song: song) -> list[str]:
     """Means over the songs. The grid is the one that the analysis finds."""
     shares, tracks = [], []
@@ -40,9 +48,11 @@ def row(name: str, songs: Sequence[Labelled], layout: Callable[[Song], Song] = l
         shares.append([*agreement(analysis.tune, one.tune), agreement(top_line, one.tune)[-1]])
         players = song.instruments[song.notes["part"]]
         if not np.isin(players[one.tune], players[~one.tune & analysis.sounding.is_heard]).all():
-            tracks.append(analysis.melody_part in players[one.tune])
-    track = f"{np.mean(tracks):.1%} ({sum(tracks)} of {len(tracks)})" if tracks else ""
-    return [name, str(len(songs)), *(f"{share:.1%}" for share in np.mean(shares, 0)), track]
+            found = players == analysis.melody_part
+            is_named = (found & one.tune).any()
+            tracks.append((is_named, is_named or (found.any() and doubles(song, found, one.tune))))
+    counts = [f"{count} of {len(tracks)}" for count in np.sum(tracks, 0)] if tracks else ["", ""]
+    return [name, str(len(songs)), *(f"{share:.1%}" for share in np.mean(shares, 0)), *counts]
 
 
 def pop_rows(labelled: Path, corpus: Path, is_test: bool) -> list[list[str]]:
@@ -76,7 +86,11 @@ def main() -> None:
         sheets, scores = lead_sheets(labelled, "val"), analysed_scores(labelled, "val")
         rows += [row("OpenEWLD over block chords", sheets), row("OpenEWLD on one track", sheets, on_one_track)]
         rows += [row("When in Rome", scores), row("When in Rome on one track", scores, on_one_track)]
-    print(text_table([["Music", "Songs", "Precision", "Recall", "F1", "Top line's F1", "Right track"], *rows]))
+    print(
+        text_table(
+            [["Music", "Songs", "Precision", "Recall", "F1", "Top line's F1", "Right track", "Or its double"], *rows]
+        )
+    )
 
 
 if __name__ == "__main__":

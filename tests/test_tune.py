@@ -148,11 +148,21 @@ def test_a_long_song_is_heard_in_stretches(monkeypatch):
     assert np.array_equal(Analysis(song).tune, song.notes["part"] == 0)
 
 
-def test_a_name_outweighs_the_notes():
+@pytest.mark.parametrize("named", [0, 1])
+def test_a_name_decides_between_two_lines(named):
     song = unnamed(POP)
-    parts = tuple(replace(part, raw_name=b"Vocal" * (index == 2)) for index, part in enumerate(song.parts))
-    assert Analysis(song).melody_part == 0
-    assert Analysis(replace(song, parts=parts)).tune_chances.sum() > Analysis(song).tune_chances.sum()
+    third_below = with_notes(song, pitch=song.notes["pitch"] - 4, part=1).notes[song.notes["part"] == 0]
+    song = replace(song, notes=np.concatenate([song.notes[song.notes["part"] != 1], third_below]))
+    parts = tuple(replace(part, raw_name=b"Vocal" * (index == named)) for index, part in enumerate(song.parts))
+    assert Analysis(replace(song, parts=parts)).melody_part == named
+
+
+def test_the_tune_is_the_top_of_chords_played_in_its_rhythm():
+    song = unnamed(POP)
+    tune = song.notes["part"] == 0
+    under = [with_notes(song, pitch=song.notes["pitch"] - drop, part=1).notes[tune] for drop in (5, 12)]
+    song = replace(song, notes=np.concatenate([song.notes[song.notes["part"] != 2], *under]))
+    assert np.array_equal(Analysis(on_one_track(song)).tune, song.notes["part"] == 0)
 
 
 def test_a_repeated_passage_is_linked_note_for_note():

@@ -16,20 +16,21 @@ BACKING_NAME = re.compile(
 LIKELY_NAME = re.compile(r"\blead\b|\bsolo\b|\bvoice\b|\btune\b|\btheme\b", re.IGNORECASE)
 LYRICS = (b"\xff\x05", b"\xff\x01")  # Karaoke files put them in text events.
 FEWEST_SYLLABLES, LEAST_AGREEMENT, SAME_TIME_BEATS = 30, 0.7, 0.1
-# By how much the odds rise for a part that is named or sung, for one whose name is suggestive, and for the others.
-CERTAIN, SUGGESTED, OUTVOTED = 200.0, 3.0, 0.2
+SUGGESTED = 3.0  # by how much a suggestive name raises the odds
+# The least chance of a part that is named or sung, and the most that the others then have.
+CERTAIN, OUTVOTED = 0.85, 0.55
 
 
 def with_hints(chances: Floats, parts: Ints, song: Song) -> Floats:
     """`chances` and `parts` are by note. A lone track's name is the song's title, and says nothing."""
     if len(np.unique(parts)) < 2:
         return chances
-    certain = named_parts(song) or sung_parts(song)
-    factors = np.full(len(song.parts), OUTVOTED if certain else 1.0)
-    factors[_called(song, LIKELY_NAME)] *= SUGGESTED
-    factors[certain] = CERTAIN
-    odds = chances * factors[parts]
-    return np.asarray(odds / (odds + 1 - chances))
+    odds = chances * np.where(np.isin(parts, _called(song, LIKELY_NAME)), SUGGESTED, 1)
+    chances = odds / (odds + 1 - chances)
+    is_certain = np.isin(parts, named_parts(song) or sung_parts(song))
+    if not is_certain.any():
+        return np.asarray(chances)
+    return np.where(is_certain, CERTAIN + (1 - CERTAIN) * chances, OUTVOTED * chances)
 
 
 def named_parts(song: Song) -> list[int]:

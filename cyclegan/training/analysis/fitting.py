@@ -15,7 +15,7 @@ def fit(
 ) -> None:
     """`next_loss` draws a batch and scores the network on it. The rate falls evenly to nothing.
 
-    With `muon`, the matrices take orthogonalised steps.
+    With `muon`, the matrices other than a narrow head take orthogonalised steps, which learn faster.
     """
     matrices = {weights for weights in network.parameters() if muon and weights.ndim == 2 and len(weights) > 2}
     others = [weights for weights in network.parameters() if weights not in matrices]
