@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import mido
 import numpy as np
@@ -70,12 +71,13 @@ def test_the_checks_fail_what_they_should(pop):
     wrong = transfer(pop, "jazz", style="swing", chords="| " + "Db | Ebm | " * 8 + "Db |").midi
     checks = checked(wrong, as_analysed(pop))
     assert np.divide(*checks.bass_at_changes()) < 0.2
-    assert np.divide(*checks.third_heard()) < 0.9  # The tune and passing notes supply most thirds even so.
     assert np.divide(*checks.clashing()) > 0.02
     assert np.divide(*checked(swing(pop, transpose=1), as_analysed(pop)).tune_intact()) < 0.2
     assert np.divide(*checked(in_style(pop, "dance").midi, as_analysed(pop)).walks()) < 0.2
-    blocks = checked(sheet((3, 4)), as_analysed(analyse(sheet((3, 4)))))
+    in_octaves = sheet((5, 4))  # Each bar's tune starts and ends an octave over the chord's top note.
+    blocks = checked(in_octaves, as_analysed(analyse(in_octaves)))
     assert blocks.double_stops()[0] > 0
+    assert replace(blocks, notes=blocks.notes.select(blocks.notes.pitch < 48)).third_heard() == (0, 13)
     assert blocks.parallels()[0] > 0
 
 
@@ -221,7 +223,7 @@ def test_a_song_on_all_sixteen_channels_lends_some_for_a_few_bars():
             )
             if message.type == "note_on":
                 seen[tick // BAR] = state["program_change", 0], state["control_change", 7]
-    assert [seen[bar] for bar in (3, 5, 8)] == [(bass + 1, 20 + bass), (32, 108), (bass + 1, 20 + bass)]
+    assert [seen[bar] for bar in (3, 5, 8)] == [(bass + 1, 20 + bass), (32, open_style("swing").players["Bass"].level), (bass + 1, 20 + bass)]
 
 
 @pytest.mark.parametrize(
