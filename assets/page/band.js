@@ -46,7 +46,7 @@ export class Band {
 
   show(view) {
     const after = view.sides[1];
-    this.node.hidden = !after?.band;
+    this.node.hidden = !after?.band?.players.length;
     this.message.textContent = "";
     if (this.node.hidden) return;
     const { players, style, isTouched } = after.band;

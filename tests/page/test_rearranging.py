@@ -254,6 +254,14 @@ def test_own_styles_are_for_trusted_visitors(own_app, visit, is_trusted):
         assert page.request.post(url, data=body).status == 422
 
 
+def test_without_a_band_there_is_nobody_to_ask(page):
+    drop(page, CASES / "drums_only.mid")
+    choose(page, "#engine", "Re-arrange")
+    press(page)
+    expect(page.locator("#player .notice")).to_contain_text("no pitched notes to arrange")
+    expect(page.locator("#player .band")).to_be_hidden()
+
+
 def test_a_batch_is_re_arranged(page):
     page.locator("#songs input[type=file]").first.set_input_files([POP, CASES / "truncated.mid", JAZZ])
     expect(page.get_by_text("3 songs are ready")).to_be_visible()

@@ -25,7 +25,7 @@ SLOW = 180_000
 WITH_A_SHORT_CLASSIFIER = (
     sys.executable,
     "-c",
-    "import sys, dataclasses as d, cyclegan.gan.presets as p, cyclegan.cli as c; "
+    "import sys, dataclasses as d, cyclegan.gan.recipe as p, cyclegan.cli as c; "
     "p.PRESETS['studio'] = d.replace(p.PRESETS['studio'], classifier_steps=30); c.main(['app', *sys.argv[1:]])",
 )
 
