@@ -10,7 +10,21 @@ from playwright.sync_api import expect
 
 from cyclegan import analyse, transfer
 from cyclegan.files import bundled
-from tests.page.app import HOSTILE, changing_take, choose, download, drop, level, player, press, shoot, transferred
+from cyclegan.models.catalogue import shipped_model
+from cyclegan.models.exchange import export_model
+from tests.page.app import (
+    HOSTILE,
+    changing_take,
+    choose,
+    download,
+    drop,
+    level,
+    pick,
+    player,
+    press,
+    shoot,
+    transferred,
+)
 from tests.page.test_correcting import PHONE, button, chords, drag, type_chord
 from tests.page.test_serving import AS_IF_PUBLIC
 from tests.songs import CASES, CLASSIC, JAZZ, POP
@@ -252,6 +266,23 @@ def test_own_styles_are_for_trusted_visitors(own_app, visit, is_trusted):
         assert (answer.status, "broken" in answer.text()) == (422, False)
     for body in ({}, {"do": "section", "sections": [99], "style": "bossa"}, {"do": "mute", "player": "Tuba"}):
         assert page.request.post(url, data=body).status == 422
+
+
+def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
+    (folder := own_app.home / "models").mkdir(parents=True)
+    export_model(shipped_model("pop", "jazz", "base"), folder / "mine.zip")
+    page = visit(own_app.start().url)
+    drop(page, POP)
+    pick(page, "#model", "mine (")
+    expect(page.locator("#target input")).to_have_count(2)
+    choose(page, "#engine", "Re-arrange")
+    expect(page.locator("#model")).to_be_hidden()
+    choose(page, "#target", "Classic")
+    assert transferred(page) == transfer(POP, "classic", style="auto").midi
+    choose(page, "#engine", "Restyle")
+    expect(page.locator("#target input")).to_have_count(2)
+    choose(page, "#target", "Jazz")
+    assert transferred(page) == transfer(POP, "jazz", model=folder / "mine.zip").midi
 
 
 def test_without_a_band_there_is_nobody_to_ask(page):
