@@ -223,7 +223,11 @@ def test_a_song_on_all_sixteen_channels_lends_some_for_a_few_bars():
             )
             if message.type == "note_on":
                 seen[tick // BAR] = state["program_change", 0], state["control_change", 7]
-    assert [seen[bar] for bar in (3, 5, 8)] == [(bass + 1, 20 + bass), (32, open_style("swing").players["Bass"].level), (bass + 1, 20 + bass)]
+    assert [seen[bar] for bar in (3, 5, 8)] == [
+        (bass + 1, 20 + bass),
+        (32, open_style("swing").players["Bass"].level),
+        (bass + 1, 20 + bass),
+    ]
 
 
 @pytest.mark.parametrize(

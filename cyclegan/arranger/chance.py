@@ -1,6 +1,5 @@
 """The players' whims: the same for the same take, and alike wherever a section comes round again."""
 
-from functools import cache
 from zlib import crc32
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from cyclegan.song.song import Floats
 
 WHIMS, MOST_CHOICES = 61, 32
+LEANINGS = np.random.RandomState(0).rand(WHIMS, MOST_CHOICES)  # The only stream that NumPy promises never to change.
 
 
 def draw(*about: object) -> int:
@@ -22,9 +22,4 @@ def share(*about: object) -> float:
 
 def leanings(whim: int, choices: int) -> Floats:
     """From 0 to 1 for each choice."""
-    return _table()[whim % WHIMS, :choices]
-
-
-@cache
-def _table() -> Floats:
-    return np.array([[share(row, column) for column in range(MOST_CHOICES)] for row in range(WHIMS)])
+    return LEANINGS[whim % WHIMS, :choices]

@@ -50,9 +50,13 @@ def written_out(
     def write(
         measure: Measure, bars: dict[str, Bar], off_beat: float, until: float, whim: int, velocity: float
     ) -> None:
+        playing = []
         for name, bar in bars.items():
             line = style.lines[name]
             held, hits = _hits(bar, off_beat, measure.short_end, line.plays == BASS)
+            if not (held or hits):
+                continue
+            playing.append(name)
             written, loudness = strikes[name], velocity * line.loudness
             if held and written and written[-1].end > measure.start - SLACK:
                 written[-1] = written[-1]._replace(end=min(measure.start + held * measure.step, until))
@@ -60,12 +64,8 @@ def written_out(
                 if (start := measure.start + first * measure.step) < until - SLACK:
                     end = min(measure.start + last * measure.step, until)
                     written.append(Strike(start, end, sign, loudness * stress, len(settings)))
-        playing = frozenset(name for name, bar in bars.items() if set("".join(bar)) != {REST})
-        settings.append(
-            Setting(
-                measure.start, min(measure.end, until), measure.step, whim, velocity, playing, measure.start in openings
-            )
-        )
+        end, opens = min(measure.end, until), measure.start in openings
+        settings.append(Setting(measure.start, end, measure.step, whim, velocity, frozenset(playing), opens))
 
     for stretch in passage:
         skipped = sum(not sheet.chords[sheet.chord_index(one.end - 0.2)].value for one in stretch.measures[:2])
@@ -105,10 +105,10 @@ def _chosen_bars(
     style, label = stretch.style, stretch.section.label
     groove = dict(groove_in(style, measure.meter, LEVELS[stretch.level]))
     if is_last and stretch.fills:
-        fill = groove_in(style, measure.meter, FILL)
-        groove |= fill
+        groove |= groove_in(style, measure.meter, FILL)
+    bands_choice = take + draw(label, stretch.level)
     for name, patterns in groove.items():
-        choice = draw(take, label, name, number // 2) if style.swing else take + draw(label, stretch.level)
+        choice = draw(take, label, name, number // 2) if style.swing else bands_choice
         pattern = patterns[choice % len(patterns)]
         bar = pattern[number % len(pattern)]
         if style.lines[name].plays != ANSWERS or measure.beats[0] == 0:
