@@ -406,3 +406,8 @@ def test_an_mpe_keyboard_is_one_instrument_and_its_zone_is_not_inherited(engine)
     song = read_midi(sounding("mpe_zone", engine))
     assert [part.kind for part in song.parts if part.name != "Drums"] == ["pitched"] * (len(song.parts) - 1)
     assert len(song.parts) <= 4
+
+
+def test_a_section_does_not_open_on_a_substitute_for_a_held_chord(pop):
+    bass = players(swing(pop, reharmonise=1))["Bass"]
+    assert [note.pitch % 12 for note in bass if abs(note.start - BAR) < 30] == [5]

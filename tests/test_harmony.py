@@ -16,7 +16,7 @@ from cyclegan.analysis.search import steadiest
 from cyclegan.data.pop909 import read_chord_song
 from cyclegan.data.scores import read_analysed_score, read_lead_sheet
 from cyclegan.song.harmony import QUALITIES, Key, by_beat
-from tests.songs import JAZZ, POP, any_songs, midi_bytes, on_channel, played
+from tests.songs import CLASSIC, JAZZ, POP, any_songs, midi_bytes, on_channel, played
 
 BAR = 4 * 480
 TURNAROUND = [(0, "maj7"), (9, "min7"), (2, "min7"), (7, "7")]
@@ -145,3 +145,9 @@ def test_real_validation_songs(labelled):
     assert np.mean([analysed(sheet).key == main_key(sheet.keys) for sheet in sheets]) > 0.88
     tunes = list(map(bare, sheets))
     assert scores(tunes)[0] > np.mean([agreement(tune, three_chord_trick(tune))[0] for tune in tunes]) + 0.1
+
+
+def test_the_ode_to_joy_is_a_a_b_a():
+    assert [(section.label, section.end_bar) for section in analyse(CLASSIC).sections] == [
+        *zip("AABA", (4, 8, 12, 16), strict=True)
+    ]

@@ -51,8 +51,9 @@ def found_sections(song: Song, heard: Heard, is_tune: Mask, grid: Grid) -> tuple
     opening, close = (bounds[sung[0]], bounds[sung[-1] + 1]) if sung else (first, bars)
     has_intro, has_outro = (0 < length <= LONGEST_INTRO for length in (opening - first, bars - close))
     body = [bound for bound in bounds if (bound >= opening or not has_intro) and (bound <= close or not has_outro)]
-    labels = [*[("intro", 0)] * has_intro, *_letters(facts, body), *[("outro", 0)] * has_outro]
-    bounds = sorted({first, *body, bars})
+    letters = _letters(facts, body)
+    labels = [*[("intro", 0)] * has_intro, *letters.values(), *[("outro", 0)] * has_outro]
+    bounds = sorted({first, *body, *letters, bars})
     spans = list(pairwise(bounds))
     activity = _activity(song, heard, grid)
     busy = np.array([activity[grid.bar_beats[start] : grid.bar_beats[end]].mean() for start, end in spans]) + 1e-6
@@ -174,20 +175,24 @@ def _best_split(count: int, longest: int, worth: Callable[[int, int], float]) ->
     return ends[::-1]
 
 
-def _letters(facts: _Bars, bounds: list[int]) -> list[tuple[str, int]]:
-    """Each section's label, and how far it is transposed from the first of that label."""
-    firsts: list[tuple[str, Vectors]] = []
-    labels = []
-    for start, end in pairwise(bounds):
+def _letters(facts: _Bars, bounds: list[int]) -> dict[int, tuple[str, int]]:
+    """By each section's first bar: its label, and how far it is transposed from the first of that label."""
+    firsts: dict[str, Vectors] = {}
+    labels, waiting = {}, list(pairwise(bounds))[::-1]
+    while waiting:
+        start, end = waiting.pop()
         notes = facts.notes[start:end]
         # The latest few only, so that a very long piece takes no longer per bar.
-        matches = [(*_best_match(notes, earlier), label) for label, earlier in firsts[-len(ascii_uppercase) :]]
+        matches = [(*_best_match(notes, firsts[label]), label) for label in list(firsts)[-len(ascii_uppercase) :]]
         likeness, shift, label = max(matches, default=(0.0, 0, ""))
         if likeness < ALIKE:
             rounds, letter = divmod(len(firsts), len(ascii_uppercase))
             label, shift = ascii_uppercase[letter] + (str(rounds + 1) if rounds else ""), 0
-            firsts.append((label, notes))
-        labels.append((label, (shift + 5) % 12 - 5))
+            firsts[label] = notes
+        elif len(notes) >= 2 * (length := len(firsts[label])) >= 8:
+            if _best_match(notes[length:], firsts[label])[0] < ALIKE:  # Something new follows the repeat.
+                waiting.append((start + length, end))
+        labels[start] = (label, (shift + 5) % 12 - 5)
     return labels
 
 

@@ -69,10 +69,12 @@ def _in_dynamics(stretch: Stretch, sheet: LeadSheet, stretches: Sequence[Stretch
 def _played_chords(sheet: LeadSheet, stretches: Sequence[Stretch], dial: float) -> Chords:
     played: list[Span[Chord | None]] = []
     for passage in passages(stretches):
-        first, last, harmony = passage[0].start, passage[-1].end, passage[0].style.harmony
+        harmony = passage[0].style.harmony
+        # Cut at the sections, so that none opens on a substitute for a chord that was held into it.
         spans = [
             Span(max(start, first), min(end, last), chord)
-            for start, end, chord in sheet.chords
+            for first, last in ((stretch.start, stretch.end) for stretch in passage)
+            for start, end, chord in sheet.chords[sheet.chord_index(first) : sheet.chord_index(last) + 1]
             if start < last and end > first
         ]
         for span in coloured(reharmonised(spans, dial, harmony == "sevenths", sheet), harmony, sheet):

@@ -43,7 +43,9 @@ def bass_line(strikes: Sequence[Strike], line: Line, settings: Sequence[Setting]
     for index, group in enumerate(groups):
         first, chord = group[0], sheet.chords[group[0].chord].value
         assert chord is not None
-        is_change = index == 0 or groups[index - 1][0].chord != first.chord
+        before = groups[index - 1][0]
+        opens_a_section = settings[first.measure].opens and before.measure != first.measure
+        is_change = index == 0 or before.chord != first.chord or opens_a_section
         signs = "".join(strike.sign for strike in group)
         signs = "1" + signs[1:] if is_change and signs[0] != "o" else signs
         leads_on = (
