@@ -189,9 +189,9 @@ def _letters(facts: _Bars, bounds: list[int]) -> dict[int, tuple[str, int]]:
             rounds, letter = divmod(len(firsts), len(ascii_uppercase))
             label, shift = ascii_uppercase[letter] + (str(rounds + 1) if rounds else ""), 0
             firsts[label] = notes
-        elif len(notes) >= 2 * (length := len(firsts[label])) >= 8:
-            if _best_match(notes[length:], firsts[label])[0] < ALIKE:  # Something new follows the repeat.
-                waiting.append((start + length, end))
+        length = len(firsts[label])
+        if len(notes) >= 2 * length >= 8 and _best_match(notes[length:], firsts[label])[0] < ALIKE:
+            waiting.append((start + length, end))  # Something new follows the repeat.
         labels[start] = (label, (shift + 5) % 12 - 5)
     return labels
 
