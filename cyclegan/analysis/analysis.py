@@ -18,7 +18,7 @@ from cyclegan.analysis.genre import Verdict, genre_probabilities, verdict
 from cyclegan.analysis.harmonise import harmonised
 from cyclegan.analysis.heard import Heard, heard_notes
 from cyclegan.analysis.key import found_keys, main_key
-from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line
+from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line, with_benefit_of_doubt
 from cyclegan.analysis.tune_features import Clock
 from cyclegan.analysis.tune_hints import with_hints
 from cyclegan.analysis.tune_network import line_chances
@@ -96,8 +96,8 @@ class Analysis:
         """For each heard note."""
         if self.is_bare:
             return np.ones(len(self.heard))
-        chances = line_chances(shipped_weights("tune"), self.heard, Clock.of(self.song, self.grid))[:, 0]
-        return with_hints(chances, self.heard.instrument, self.song)
+        chances = line_chances(shipped_weights("tune"), self.heard, Clock.of(self.song, self.grid))
+        return with_hints(with_benefit_of_doubt(chances), self.heard.instrument, self.song)
 
     @finding(*GRID)
     def _found_tune(self) -> Mask:

@@ -21,6 +21,13 @@ def is_bare_tune(heard: Heard) -> bool:
     return len(line) < 2 or bool((overlapped | (np.diff(line.attacks()) == 0)).mean() < 1 - BARE_SHARE)
 
 
+def with_benefit_of_doubt(line_chances: Floats) -> Floats:
+    """As far as the network cannot tell a song's tune from its fills, every leading line is the tune."""
+    tune, lead = line_chances[:, 0], line_chances.max(1) + 1e-9
+    doubt = 4 * (tune * (lead - tune)).sum() / (lead**2).sum()
+    return np.asarray(tune + doubt * (lead - tune)).clip(max=1)
+
+
 def lead_instrument(heard: Heard, is_tune: Mask) -> int | None:
     """Of several, the one that has the tune most, if it plays little else."""
     if not is_tune.any() or len(np.unique(heard.instrument)) < 2:
@@ -33,6 +40,7 @@ def lead_instrument(heard: Heard, is_tune: Mask) -> int | None:
 def tune_line(heard: Heard, chances: Floats, grid: Grid) -> Mask:
     """One instrument leads. Others get the tune where they clearly take it over."""
     players, player = np.unique(heard.instrument, return_inverse=True)
+    chances = _on_top_of_octaves(heard, chances)
     if len(players) < 2:
         return likeliest_of_each_attack(heard, chances) & (chances > LIKELY)
     lead = np.bincount(heard.instrument, chances).argmax()
@@ -59,6 +67,16 @@ def likeliest_of_each_attack(heard: Heard, chances: Floats | Ints) -> Mask:
     best = np.zeros(len(heard), bool)
     best[order[np.diff(attack[order], append=-1) != 0]] = True
     return best
+
+
+def _on_top_of_octaves(heard: Heard, chances: Floats) -> Floats:
+    """Of notes that differ only by their octave, the highest has the chances of all."""
+    columns = (heard.pitch % 12, heard.velocity, heard.end, heard.start, heard.instrument)
+    order = np.lexsort((heard.pitch, *columns))
+    is_top = np.any([np.diff(column[order], append=-1) != 0 for column in columns], 0)
+    gathered = np.zeros(len(heard))
+    gathered[order[is_top]] = np.bincount(is_top.cumsum() - is_top, chances[order])
+    return gathered.clip(max=1)
 
 
 def _one_at_a_time(heard: Heard, chosen: Mask, chances: Floats) -> Mask:
