@@ -138,11 +138,11 @@ def test_real_validation_songs(labelled):
     def scores(songs):
         return np.mean([agreement(song, analysed(song).chords) for song in songs], 0)
 
-    assert scores(map(read_chord_song, sorted(labelled.glob("pop909-cl/val/*.mid"))))[3] > 0.86
+    assert scores(map(read_chord_song, sorted(labelled.glob("pop909-cl/val/*.mid"))))[3] > 0.875
     assert scores(map(read_analysed_score, sorted(labelled.glob("when-in-rome/val/reichardt*.mxl"))))[3] > 0.7
     sheets = [sheet for sheet in map(read_lead_sheet, sorted(labelled.glob("openewld/val/*.mxl"))) if sheet.keys]
     assert scores(sheets)[0] > 0.96
-    assert np.mean([analysed(sheet).key == main_key(sheet.keys) for sheet in sheets]) > 0.88
+    assert np.mean([analysed(sheet).key == main_key(sheet.keys) for sheet in sheets]) > 0.9
     tunes = list(map(bare, sheets))
     assert scores(tunes)[0] > np.mean([agreement(tune, three_chord_trick(tune))[0] for tune in tunes]) + 0.1
 

@@ -1,4 +1,4 @@
-"""Trains the chord network twice: to recognise chords, and to harmonise a bare tune. Each takes a quarter of an hour.
+"""Trains the chord network twice: to recognise chords, and to harmonise a bare tune. Each takes ten minutes.
 
 python -m checkpoints.recipes.chords LABELLED_FOLDER chords harmony
 """
@@ -23,8 +23,8 @@ from cyclegan.training.analysis.chords import ChordNetwork, Example, example, re
 
 BOX = Path(__file__).parent.parent
 RECIPES = {
-    "chords": {"width": 64, "steps": 9_000, "dropout": 0.07, "decay": 0.3},
-    "harmony": {"width": 48, "steps": 9_000, "dropout": 0.1, "decay": 0.5},
+    "chords": {"width": 64, "steps": 9_000, "dropout": 0.07, "decay": 0.4, "muon": True},
+    "harmony": {"width": 48, "steps": 9_000, "dropout": 0.1, "decay": 0.5, "muon": False},
 }
 STYLES = ("swing", "swing", "swing", "jazz-ballad", "bossa", "stride", "pop-band", "strummed")
 FEWEST_NOTES = 20
@@ -68,11 +68,12 @@ def training_sets(name: str, pop: list[Labelled], scores: list[Labelled], sheets
         for take in (1, 3)
     ]
     return [
-        (0.4, examples(dry, 0)),
-        (0.22, examples(pop, 2)),
-        (0.21, examples(scores, 3)),
-        (0.05, examples(sheets, 1)),
-        (0.12, examples(played, 1)),
+        (0.3, examples(dry, 0)),
+        (0.18, examples(dry, 3)),
+        (0.2, examples(pop, 2)),
+        (0.17, examples(scores, 3)),
+        (0.04, examples(sheets, 1)),
+        (0.11, examples(played, 1)),
     ]
 
 
@@ -82,7 +83,12 @@ def build(name: str, pop: list[Labelled], scores: list[Labelled], sheets: list[L
     recipe = RECIPES[name]
     network = ChordNetwork(int(recipe["width"]))
     train_chord_network(
-        training_sets(name, pop, scores, sheets), network, int(recipe["steps"]), recipe["dropout"], recipe["decay"]
+        training_sets(name, pop, scores, sheets),
+        network,
+        int(recipe["steps"]),
+        recipe["dropout"],
+        recipe["decay"],
+        bool(recipe["muon"]),
     )
     songs = {"pop909-cl": len(pop), "when-in-rome": len(scores), "openewld": len(sheets)}
     save_network(network, box / name, {"recipe": recipe, "data": {"songs": songs, "terms": list(TERMS.values())}})

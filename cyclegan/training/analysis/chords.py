@@ -72,7 +72,12 @@ def replayed(labelled: Labelled, heard: Heard, random: np.random.Generator) -> E
 
 
 def train_chord_network(
-    sets: Sequence[tuple[float, Sequence[Example]]], network: ChordNetwork, steps: int, dropout: float, decay: float
+    sets: Sequence[tuple[float, Sequence[Example]]],
+    network: ChordNetwork,
+    steps: int,
+    dropout: float,
+    decay: float,
+    muon: bool,
 ) -> None:
     """`sets` are the examples of each data set, after its share of the batches."""
     random = np.random.default_rng(0)
@@ -98,4 +103,4 @@ def train_chord_network(
             loss = loss + weight * misses.mean()
         return loss
 
-    fit(network, next_loss, steps, LEARNING_RATE, decay)
+    fit(network, next_loss, steps, LEARNING_RATE, decay, muon)
