@@ -54,7 +54,7 @@ def test_songs_cannot_be_changed():
 @pytest.mark.parametrize(("song", "melody"), [(CLASSIC, "auto"), (POP, "auto"), (POP, "Guitar")])
 def test_the_lead_plays_the_tune_of_the_analysis(song, melody):
     result = transfer(song, "pop", band="ensemble", melody=melody)
-    lead = result.song.notes[result.song.notes["part"] == result.song.parts_called("Lead")[0]]
+    lead = result.song.notes[result.song.notes["part"] == result.song.parts_called("Melody")[0]]
     assert NEW not in lead["origin"]
     assert result.analysis.tune[lead["origin"]].all()
     assert len(lead) > 0.9 * result.analysis.tune.sum()

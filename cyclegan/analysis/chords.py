@@ -12,7 +12,7 @@ from cyclegan.song.harmony import QUALITIES, SEVENTH, SIXTH, Chord, Chords, Span
 from cyclegan.song.song import Floats, Mask
 
 ROOTS, QUALITY_NAMES = np.repeat(np.arange(12), len(QUALITIES)), list(QUALITIES) * 12
-CHANGE_COST, CHANGE_TRUST, LEAST_CHANGE_COST = 0.5, 0.6, 0.05
+CHANGE_COST, CHANGE_TRUST, LEAST_CHANGE_COST = 0.5, 0.4, 0.05
 BASS_OUTSIDE_COST = 2.0
 # The network has no name for these notes, which a chart should show: each is added if it is held for so long.
 EXTRA_NOTES, HELD_SHARE = {"maj": SIXTH, "min": SIXTH, "sus4": SEVENTH}, 0.6
