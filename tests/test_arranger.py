@@ -411,3 +411,17 @@ def test_an_mpe_keyboard_is_one_instrument_and_its_zone_is_not_inherited(engine)
 def test_a_section_does_not_open_on_a_substitute_for_a_held_chord(pop):
     bass = players(swing(pop, reharmonise=1))["Bass"]
     assert [note.pitch % 12 for note in bass if abs(note.start - BAR) < 30] == [5]
+
+
+def test_a_prelude_gets_the_line_that_its_figures_imply():
+    tops = [76, 77, 77, 76] * 6
+    chords = {76: (48, 60, 67, 72), 77: (50, 62, 69, 74)}
+    figures = [
+        (bar * BAR + step * 120, 120, (*chords[top], top, *chords[top][2:], top)[step % 8])
+        for bar, top in enumerate(tops)
+        for step in range(16)
+    ]
+    prelude = analyse(midi_bytes(played(figures)))
+    prelude = analyse(prelude, melody_remove=prelude.report()["melody_notes"])
+    melody = players(in_style(prelude, "sonata").midi)["Melody"]
+    assert [(round(note.start / BAR, 1), note.pitch) for note in melody] == list(enumerate(tops))
