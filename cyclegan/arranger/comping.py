@@ -20,7 +20,7 @@ from cyclegan.song.harmony import Chord, Key
 from cyclegan.song.played import Played
 from cyclegan.song.song import Floats, Ints
 
-CHOICES, CHANGES_BETWEEN_INVERSIONS = 10, 24
+CHOICES, CHANGES_BETWEEN_INVERSIONS = 10, 32
 COVERING_COST, CROWDING_COSTS, RUB_COST, WHIM = 12.0, {1: 3.0, 2: 0.8}, 2.2, 0.7
 REGISTER_COST, MOTION_COST, TOP_MOTION_COST = 0.14, 0.22, 0.15
 OUT_OF_REACH_COST = 3.5

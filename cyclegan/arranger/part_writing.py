@@ -21,7 +21,8 @@ from cyclegan.song.song import Floats, Ints
 
 CHOICES, WHIM = 20, 0.5
 PARALLEL_COST, HIDDEN_COST, COVERING_COST = 14.0, 1.0, 12.0
-INVERSION_COST, INVERSION_AT_A_CHANGE_COST = 0.3, 7.0
+INVERSION_COST, INVERSION_AT_A_CHANGE_COST = 0.3, 9.0
+CONTRARY_SHARE = 0.5
 PAIRS = np.array(list(combinations(range(4), 2))).T
 
 
@@ -161,11 +162,13 @@ def _moves(before: Slot, after: Slot) -> Floats:
     return np.asarray(cost)
 
 
-def parallels(old: Ints, new: Ints, with_top: bool) -> Ints:
-    """How many pairs of four voices move in fifths or octaves, contrary motion included."""
+def parallels(old: Ints, new: Ints, with_top: bool) -> Floats:
+    """How many pairs of four voices move in fifths or octaves. Contrary ones, common at cadences, count less."""
     low, high = PAIRS if with_top else PAIRS[:, PAIRS[1] < 3]
     was, now = ((voices[..., high] - voices[..., low]) % 12 for voices in (old, new))
-    return np.asarray(((was == now) & ((was == 0) | (was == 7)) & ((new - old)[..., low] % 12 != 0)).sum(-1))
+    under, over = (new - old)[..., low], (new - old)[..., high]
+    is_parallel = (was == now) & ((was == 0) | (was == 7)) & (under % 12 != 0)
+    return np.asarray((is_parallel * np.where(under * over > 0, 1, CONTRARY_SHARE)).sum(-1))
 
 
 def _with_top(voices: Ints, top: int) -> Ints:
