@@ -142,7 +142,8 @@ def _struck(slot: Sequence[Strike], voicing: Voicing, situation: Situation, beat
         if picked[index] == picked[index + 1] and len(picked[index]) == 1 and earlier.sign != later.sign:
             picked[index + 1] = (voicing[-1] if picked[index][0] != voicing[-1] else voicing[-2],)
     third = [pitch for pitch in voicing if pitch % 12 == situation.chord.tones[1]]
-    if len(slot) > 1 and third and not any(set(third) & set(pitches) for pitches in picked):
+    has_a_strike_to_spare = len(slot) > 1 or situation.line.plays not in FIGURES
+    if has_a_strike_to_spare and third and not any(set(third) & set(pitches) for pitches in picked):
         picked[-1] = (third[-1],)
     notes = []
     for index, (strike, pitches) in enumerate(zip(slot, picked, strict=True)):

@@ -11,6 +11,7 @@ from cyclegan.song.played import Played
 from cyclegan.song.song import Floats
 
 LONGEST_COUNT_IN_BARS = 2
+KIT_KEYS = range(27, 88)  # General MIDI 2 has a drum on these.
 
 
 def lead_sheet(analysis: Analysis, tune: Sequence[Played], transpose: int = 0, speed: float = 1) -> LeadSheet:
@@ -43,7 +44,7 @@ def fade(analysis: Analysis) -> Floats:
 def count_in(analysis: Analysis) -> list[Played]:
     """The drums' notes in the bar or two before anyone else plays."""
     song, grid = analysis.song, analysis.grid
-    drums = song.notes[song.of_kind("drums")]
+    drums = song.notes[song.of_kind("drums") & np.isin(song.notes["pitch"], KIT_KEYS)]
     start, end = (np.interp(drums[edge], grid.beat_ticks, np.arange(len(grid.beat_ticks))) for edge in ("start", "end"))
     entry = next((span.start for span in analysis.chords if span.value), 0)
     rows = np.flatnonzero((start < entry - 0.1) & (start > entry - LONGEST_COUNT_IN_BARS * grid.beats_per_bar - 0.1))

@@ -27,7 +27,9 @@ def test_a_network_trained_on_performances_names_the_chords_of_another(tmp_path)
     heard, unheard = (
         performed(sheet_of(chords), open_style("pop-band")) for chords in ([*VERSE, *CHORUS], moved(VERSE[::-1], 4))
     )
-    train_chord_network([(1, [replayed(heard, heard.heard(), random) for _ in range(6)])], network, 150, 0, 0)
+    train_chord_network(
+        [(1, [replayed(heard, heard.heard(), random) for _ in range(6)])], network, 150, 0, 0, muon=False
+    )
     save_network(network, tmp_path / "chords", {})
     with reading_weights(tmp_path / "chords.safetensors") as arrays:
         logits = listen_for_chords(Weights(arrays), notes := unheard.heard(), unheard.tune[notes.row], unheard.grid)
