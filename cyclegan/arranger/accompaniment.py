@@ -73,8 +73,10 @@ def _pitched(
 
 def _making_way(notes: list[Played], answering: list[Played], has_two_hands: bool) -> list[Played]:
     """A player who answers leaves their own part meanwhile, or as much of it as is in the way."""
+    if not answering:
+        return notes
     breaks = [index + 1 for index, (earlier, later) in enumerate(pairwise(answering)) if later.start > earlier.end + 1]
-    phrases = [answering[first:end] for first, end in pairwise([0, *breaks, len(answering)] if answering else [])]
+    phrases = [answering[first:end] for first, end in pairwise([0, *breaks, len(answering)])]
     ends, kept = [phrase[-1].end - SLACK for phrase in phrases], []
     for note in notes:
         index = bisect_right(ends, note.start)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from cyclegan.song.song import Floats, Ints
 CHOICES, CHANGES_BETWEEN_INVERSIONS = 10, 32
 COVERING_COST, CROWDING_COSTS, RUB_COST, WHIM = 12.0, {1: 3.0, 2: 0.8}, 2.2, 0.7
 REGISTER_COST, MOTION_COST, TOP_MOTION_COST = 0.14, 0.22, 0.15
-OUT_OF_REACH_COST = 3.5
+OUT_OF_REACH_COST = 6.0
 UPSTROKE_STRINGS, UPSTROKE_LOUDNESS, STRUM_S = 4, 0.85, 0.011
 
 
@@ -143,7 +143,7 @@ def _struck(slot: Sequence[Strike], voicing: Voicing, situation: Situation, beat
             picked[index + 1] = (voicing[-1] if picked[index][0] != voicing[-1] else voicing[-2],)
     third = [pitch for pitch in voicing if pitch % 12 == situation.chord.tones[1]]
     has_a_strike_to_spare = len(slot) > 1 or situation.line.plays not in FIGURES
-    if has_a_strike_to_spare and third and not any(set(third) & set(pitches) for pitches in picked):
+    if has_a_strike_to_spare and third and set(third).isdisjoint(chain(*picked)):
         picked[-1] = (third[-1],)
     notes = []
     for index, (strike, pitches) in enumerate(zip(slot, picked, strict=True)):
