@@ -66,8 +66,10 @@ def one_run(path: Path) -> dict[str, Floats]:
         "Another style: quartet": lambda: transfer(take.analysis, "classic", style="quartet").midi,
     }
     times |= {name: timed(change) for name, change in changes.items()}
-    (chart := path.with_suffix(".chart.mma")).write_text(mma.chart(as_analysed(take.analysis), mma.SWING))
-    return times | {THEIRS: timed(partial(mma.run_mma, chart))}
+    for grooves in (mma.SWING, mma.BALLAD):
+        (chart := path.with_suffix(".chart.mma")).write_text(mma.chart(as_analysed(take.analysis), grooves))
+        times[f"MMA, {grooves[0]}"] = timed(partial(mma.run_mma, chart))
+    return times
 
 
 def medians(path: Path, runs: int) -> dict[str, Floats]:

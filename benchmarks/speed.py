@@ -75,7 +75,7 @@ def measure(song: Path, folder: Path, page: Page, url: str, their_runs: int) -> 
         "API: MIDI and audio": against(timed(api(True)), their_total),
     }
     for label, flags in (("MIDI", []), ("MIDI and audio", ["--audio"])):
-        command = python("cyclegan", "transfer", song, "--to", "jazz", "-o", folder / "out.mid", *flags)
+        command = python("cyclegan", "transfer", song, "--to", "jazz", "--force", "-o", folder / "out.mid", *flags)
         row[f"Command line: {label}"] = against(
             timed(command), timed(python("benchmarks.baseline", song, folder, *flags), their_runs)
         )
@@ -127,7 +127,7 @@ def start_up_s(page: Page, command: tuple[str, ...], usable: str) -> float:
 
 
 def peak_memory(song: Path, folder: Path) -> str:
-    arguments = ["transfer", str(song), "--to", "jazz", "--audio", "-o", str(folder / "out.mid")]
+    arguments = ["transfer", str(song), "--to", "jazz", "--audio", "--force", "-o", str(folder / "out.mid")]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen([sys.executable, "-m", "cyclegan", *arguments], stdout=subprocess.DEVNULL)
     while process.poll() is None:

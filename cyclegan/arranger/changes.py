@@ -22,9 +22,9 @@ def on_the_changes(
     by_chord: dict[int, list[Strike]] = defaultdict(list)
     for index, strike in enumerate(strikes):
         chord, start = sheet.chord_index(strike.start), strike.start
-        following = strikes[index + 1].start if index + 1 < len(strikes) else sheet.end
-        if not is_lowest and line.plays != VOICE and _anticipates(strike, following, chord, settings, sheet):
-            chord += 1
+        if not is_lowest and line.plays != VOICE and strike.end > sheet.chords[chord].end + SLACK:
+            following = strikes[index + 1].start if index + 1 < len(strikes) else sheet.end
+            chord += _anticipates(strike, following, chord, settings, sheet)
         while True:
             until = sheet.chords[chord].end
             by_chord[chord].append(
@@ -62,7 +62,7 @@ def _anticipates(strike: Strike, following: float, chord: int, settings: Sequenc
     if change - strike.start > step / 2 + SLACK or following < change + step / 2 or chord + 1 == len(sheet.chords):
         return False
     coming = sheet.chords[chord + 1].value
-    if not (now and coming and strike.sign in WHOLE_CHORD and strike.end > change + SLACK):
+    if not (now and coming and strike.sign in WHOLE_CHORD):
         return False
     tune = frozenset(note.pitch % 12 for note in sheet.tune_during(strike.start, change))
     return suits(coming, tune | {now.bass}) and not grating_classes(now) & {*coming.tones, (coming.root + 2) % 12}

@@ -163,6 +163,7 @@ def _struck(slot: Sequence[Strike], voicing: Voicing, situation: Situation, beat
     return notes
 
 
+@lru_cache(4096)
 def _picked(sign: str, voicing: Voicing, is_strummed: bool) -> Voicing:
     if sign == "u":
         return voicing[1:][::-1][:UPSTROKE_STRINGS] if is_strummed else voicing[1:]

@@ -112,7 +112,7 @@ def _chosen_bars(
         pattern = patterns[choice % len(patterns)]
         bar = pattern[number % len(pattern)]
         if style.lines[name].plays != ANSWERS or measure.beats[0] == 0:
-            yield name, tuple(bar[beat] for beat in measure.beats)
+            yield name, tuple(map(bar.__getitem__, measure.beats))
 
 
 @lru_cache(4096)
