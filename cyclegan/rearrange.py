@@ -89,9 +89,9 @@ def _with_lyrics_moved(song: Song, grid: Grid, knots: Knots, beats: range) -> So
     rows = [index for index, event in enumerate(song.events) if event.data[:2] in WORDS]
     if not rows or not knots:
         return song
-    every_beat, events = np.arange(len(grid.beat_ticks)), list(song.events)
-    written = np.interp([events[row].tick for row in rows], grid.beat_ticks, every_beat).tolist()
+    events = list(song.events)
+    written = grid.in_beats([events[row].tick for row in rows]).tolist()
     for row, before, after in zip(rows, written, warped(written, knots), strict=True):
         if before != after and beats.start <= before < beats.stop:
-            events[row] = events[row]._replace(tick=round(np.interp(after, every_beat, grid.beat_ticks)))
+            events[row] = events[row]._replace(tick=round(float(grid.in_ticks(after))))
     return replace(song, events=tuple(events))

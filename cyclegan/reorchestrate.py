@@ -120,6 +120,6 @@ def _pedalling(song: Song, rows: Ints, sheet: LeadSheet) -> list[tuple[float, fl
     channel = song.parts[int(np.bincount(song.notes["part"][rows]).argmax())].channel
     if (changes := controller_changes(song).get((channel, SUSTAIN))) is None:
         return []
-    beats = np.interp(changes[0], sheet.grid.beat_ticks, np.arange(len(sheet.grid.beat_ticks)))
+    beats = sheet.grid.in_beats(changes[0])
     edges = np.append(beats, sheet.end)[np.flatnonzero(np.diff((changes[1] >= 64) * 1, prepend=0, append=0))]
     return [(down, up) for down, up in edges.reshape(-1, 2).tolist() if down < sheet.end]

@@ -30,22 +30,22 @@ def genres(tmp_path_factory):
     return [write_genre(root / name, style) for style, name in enumerate(("march", "shuffle", "hymn"))]
 
 
+def shared_archive(name):
+    if not (SHARED / name).exists():
+        pytest.skip(f"{name} is not beside this checkout")
+    return tarfile.open(SHARED / name)
+
+
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
-    archive = SHARED / "corpus" / "midi.tar.xz"
-    if not archive.exists():
-        pytest.skip("the corpus is not beside this checkout")
-    with tarfile.open(archive) as songs:
+    with shared_archive("corpus/midi.tar.xz") as songs:
         songs.extractall(folder := tmp_path_factory.mktemp("corpus"), filter="data")
     return folder
 
 
 @pytest.fixture(scope="session")
 def labelled(tmp_path_factory):
-    archive = SHARED / "chords" / "labelled.tar.xz"
-    if not archive.exists():
-        pytest.skip("the labelled sets are not beside this checkout")
-    with tarfile.open(archive) as sets:
+    with shared_archive("chords/labelled.tar.xz") as sets:
         wanted = (member for member in sets if "/val/" in member.name)
         sets.extractall(folder := tmp_path_factory.mktemp("labelled"), wanted, filter="data")
     return folder

@@ -106,28 +106,24 @@ def _is_compound(grid: Grid) -> bool:
     return bool((grid.beat_steps == COMPOUND_BEAT_STEPS).any())
 
 
-def _in_beats(ticks: Floats, grid: Grid) -> Floats:
-    return np.interp(ticks, grid.beat_ticks, np.arange(len(grid.beat_ticks)))
-
-
 def _from_nearest(values: Floats, spacing: float) -> Floats:
     return (values + spacing / 2) % spacing - spacing / 2
 
 
 def _quantised_share(onsets: Floats, grid: Grid) -> float:
-    beats = _in_beats(onsets, grid)
+    beats = grid.in_beats(onsets)
     return float(((np.abs(_from_nearest(beats, 1 / 8)) < 0.006) | (np.abs(_from_nearest(beats, 1 / 6)) < 0.006)).mean())
 
 
 def _agreement(tracked: Grid, written: Grid, phase: float) -> float:
     """The share of tracked beats that fall on the file's beats, or on its half beats when they come twice as fast."""
-    beats = _in_beats(tracked.beat_ticks, written) - phase
+    beats = written.in_beats(tracked.beat_ticks) - phase
     spacing = 0.5 if abs(np.median(np.diff(beats)) - 0.5) < 0.05 else 1.0
     return float((np.abs(_from_nearest(beats, spacing)) < ON_THE_BEAT).mean())
 
 
 def _exact_phase(onsets: Floats, grid: Grid, phase: float) -> float:
     """From -0.5 to 0.5 beats: where the notes near `phase` really are."""
-    near = _from_nearest(_in_beats(onsets, grid) - phase, 1)
+    near = _from_nearest(grid.in_beats(onsets) - phase, 1)
     near = near[np.abs(near) < ON_THE_BEAT]
     return float((phase + (np.median(near) if len(near) else 0) + 0.5) % 1 - 0.5)

@@ -69,7 +69,7 @@ def found_sections(song: Song, heard: Heard, is_tune: Mask, grid: Grid) -> tuple
 def _activity(song: Song, heard: Heard, grid: Grid) -> Floats:
     """How much is struck in each beat, and how hard."""
     drums, beats = song.notes[song.of_kind("drums")], len(grid.beat_steps)
-    beat = np.concatenate([heard.start, np.interp(drums["start"], grid.beat_ticks, np.arange(beats + 1))]) + 0.1
+    beat = np.concatenate([heard.start, grid.in_beats(drums["start"])]) + 0.1
     force = np.concatenate([heard.velocity * heard.level, drums["velocity"]])
     return np.bincount(beat.astype(np.int64).clip(max=beats - 1), force, beats).astype(float)
 

@@ -41,10 +41,7 @@ def heard_notes(song: Song, sounding: Sounding, grid: Grid) -> Heard:
     row = np.flatnonzero(sounding.is_heard)
     row = row[np.argsort(song.notes["start"][row], kind="stable")]
     notes = song.notes[row]
-    start, end, ring_end = (
-        np.interp(ticks, grid.beat_ticks, np.arange(len(grid.beat_ticks)))
-        for ticks in (notes["start"], notes["end"], sounding.ring_end[row])
-    )
+    start, end, ring_end = (grid.in_beats(ticks) for ticks in (notes["start"], notes["end"], sounding.ring_end[row]))
     return Heard(
         row,
         start,

@@ -45,7 +45,7 @@ def count_in(analysis: Analysis) -> list[Played]:
     """The drums' notes in the bar or two before anyone else plays."""
     song, grid = analysis.song, analysis.grid
     drums = song.notes[song.of_kind("drums") & np.isin(song.notes["pitch"], KIT_KEYS)]
-    start, end = (np.interp(drums[edge], grid.beat_ticks, np.arange(len(grid.beat_ticks))) for edge in ("start", "end"))
+    start, end = (grid.in_beats(drums[edge]) for edge in ("start", "end"))
     entry = next((span.start for span in analysis.chords if span.value), 0)
     rows = np.flatnonzero((start < entry - 0.1) & (start > entry - LONGEST_COUNT_IN_BARS * grid.beats_per_bar - 0.1))
     return [Played(start[row], end[row], *drums[["pitch", "velocity", "origin"]][row].tolist()) for row in rows]

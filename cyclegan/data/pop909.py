@@ -21,7 +21,7 @@ def read_chord_song(path: Path, original: Song | None = None) -> Labelled:
     grid = written_grid(song)
 
     def beat(tick: int) -> float:
-        return float(np.interp(tick, grid.beat_ticks, np.arange(len(grid.beat_ticks))).round())
+        return float(grid.in_beats(tick).round())
 
     with path.with_suffix(".csv").open(encoding="utf-8", newline="") as file:
         chords = [

@@ -203,5 +203,5 @@ def _song(path: Path, score: Any, bars: list[tuple[Any, int]], played: list[_Not
 def _spans(changes: dict[int, Value], song: Song) -> tuple[Span[Value], ...]:
     grid = written_grid(song)
     ticks = sorted(changes)
-    beats = np.interp([*ticks, song.end_tick], grid.beat_ticks, np.arange(len(grid.beat_ticks))).round(3).tolist()
+    beats = grid.in_beats([*ticks, song.end_tick]).round(3).tolist()
     return tuple(Span(beats[index], beats[index + 1], changes[tick]) for index, tick in enumerate(ticks))

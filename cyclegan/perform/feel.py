@@ -139,7 +139,7 @@ def _has_two_offbeats(song: Song, original: Song, grid: Grid) -> Mask:
 
 
 def _beat_and_place(ticks: Ints, grid: Grid) -> tuple[Ints, Floats]:
-    beat, place = np.divmod(np.interp(ticks, grid.beat_ticks, np.arange(len(grid.beat_ticks))), 1)
+    beat, place = np.divmod(grid.in_beats(ticks), 1)
     return beat.astype(np.int64).clip(max=len(grid.beat_steps) - 1), place
 
 

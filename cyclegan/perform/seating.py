@@ -25,7 +25,7 @@ def with_band(song: Song, stays: Mask, band: Band, grid: Grid, beats: range, fad
         return song
 
     def ticks(times: ArrayLike) -> Ints:
-        exact = np.interp(np.asarray(times), np.arange(len(grid.beat_ticks)), grid.beat_ticks)
+        exact = grid.in_ticks(times)
         return np.asarray(exact.round().clip(0), np.int64)
 
     rest = _only(song, stays)

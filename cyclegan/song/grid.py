@@ -116,6 +116,12 @@ class Grid:
     def first_full_bar_step(self) -> int:
         return int(self.first_steps[self.pickup_beats])
 
+    def in_beats(self, ticks: ArrayLike) -> Floats:
+        return np.asarray(np.interp(np.asarray(ticks), self.beat_ticks, np.arange(len(self.beat_ticks))))
+
+    def in_ticks(self, beats: ArrayLike) -> Floats:
+        return np.asarray(np.interp(np.asarray(beats), np.arange(len(self.beat_ticks)), self.beat_ticks))
+
     def nearest_step(self, ticks: ArrayLike) -> Ints:
         exact = np.interp(np.asarray(ticks), self.beat_ticks, self.first_steps)
         return np.asarray(exact + 0.5 + 1e-9).astype(np.int64)

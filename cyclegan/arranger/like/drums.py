@@ -48,7 +48,7 @@ def drum_strokes(analysis: Analysis) -> Strokes:
     is_brushed = np.array([part.program == BRUSH_KIT for part in song.parts])[song.notes["part"]]
     pitch = np.where(is_brushed & (sounding.pitch == BRUSH_SLAP), DRUMS["snare"], sounding.pitch)
     rows = song.of_kind("drums") & sounding.is_audible & ~(is_brushed & (pitch == BRUSH_SWIRL))
-    beat = np.interp(song.notes["start"][rows], grid.beat_ticks, np.arange(len(grid.beat_ticks)))
+    beat = grid.in_beats(song.notes["start"][rows])
     velocity = song.notes["velocity"] * np.where(is_brushed & (pitch == DRUMS["snare"]), BRUSH_LOUDNESS, 1)
     return Strokes(beat, pitch[rows], velocity[rows], sounding.level[rows])
 
