@@ -1,4 +1,4 @@
-"""Writes the example songs: our arrangements of three public-domain tunes. Run it from the repository's root."""
+"""Writes the example songs: our arrangements of public-domain tunes. Run it from the repository's root."""
 
 from pathlib import Path
 
@@ -22,15 +22,18 @@ Note = tuple[float, float, int, int]  # start and length in beats, pitch, veloci
 Chord = tuple[float, int, tuple[int, ...]]  # start in beats, root's pitch class, intervals
 
 
-def tune(text: str, velocity: int) -> list[Note]:
-    """Words like `Bb4:1.5`: a pitch, or r for a rest, and its beats if they are not one."""
+def pitch_of(name: str) -> int:
+    return LETTERS[name[0]] + name.count("#") - name.count("b") + 12 * (int(name[-1]) + 1)
+
+
+def tune(text: str, velocity: int, usual_beats: float = 1, stressed_every: int = 2) -> list[Note]:
+    """Words like `Bb4:1.5`: a pitch, or r for a rest, and its beats if they are not the usual."""
     notes, beat = [], 0.0
     for word in text.replace("|", " ").split():
         name, _, beats = word.partition(":")
-        length = float(beats or 1)
+        length = float(beats or usual_beats)
         if name != "r":
-            pitch = LETTERS[name[0]] + name.count("#") - name.count("b") + 12 * (int(name[-1]) + 1)
-            notes.append((beat, length * 0.95, pitch, velocity + 6 * (beat % 2 == 0)))
+            notes.append((beat, length * 0.95, pitch_of(name), velocity + 6 * (beat % stressed_every == 0)))
         beat += length
     return notes
 
@@ -48,11 +51,31 @@ def above(lowest: int, pitch_class: int) -> int:
     return lowest + (pitch_class - lowest) % 12
 
 
-def save(name: str, bpm: int, tracks: list[tuple[str, int | None, list[Note]]]) -> None:
+def figured(
+    shapes: dict[str, str], bars: str, figure: list[tuple[float, float, list[int], int]], beats: int
+) -> list[Note]:
+    """A word of `bars` names the shape of each stretch of `beats`, or is r for a rest.
+
+    A shape is pitches, from the bottom up. The figure strikes them: start, length, which of them, velocity.
+    """
+    return [
+        (beats * index + start, length, pitch_of(shapes[word].split()[which]), velocity)
+        for index, word in enumerate(bars.split())
+        if word != "r"
+        for start, length, struck, velocity in figure
+        for which in struck
+    ]
+
+
+def held(pitches: str, start: float, length: float, velocity: int) -> list[Note]:
+    return [(start, length, pitch_of(name), velocity) for name in pitches.split()]
+
+
+def save(name: str, bpm: int, tracks: list[tuple[str, int | None, list[Note]]], beats_in_bar: int = 4) -> None:
     """A program of None is the drum kit."""
     events = [
         Event(0, FIRST, 0, TEMPO + round(6e7 / bpm).to_bytes(3)),
-        Event(0, FIRST, 0, METER + bytes((4, 2, 24, 8))),
+        Event(0, FIRST, 0, METER + bytes((beats_in_bar, 2, 24, 8))),
     ]
     parts, groups = [], []
     for index, (label, program, notes) in enumerate(tracks):
@@ -160,7 +183,100 @@ def ode_to_joy() -> None:
     )
 
 
+def daisy_bell() -> None:
+    """A parlour waltz. The bass goes between root and fifth."""
+    melody = tune(
+        "C6:3 | A5:3 | F5:3 | C5:3 | D5 E5 F5 | D5:2 F5 | C5:5 r |"
+        "G5:3 | C6:3 | A5:3 | F5:3 | D5 E5 F5 | G5:2 A5 | G5:4 r A5 |"
+        "Bb5 A5 G5 | C6:2 A5 | G5 F5:3 r G5 | A5:2 F5 | D5:2 F5 | D5 C5:3 r C5 |"
+        "F5:2 A5 | G5:2 C5 | F5:2 A5 | G5 A5 Bb5 | C6 A5 F5 | G5:2 C5 | F5:6",
+        86,
+        stressed_every=3,
+    )
+    shapes = {
+        "F": "F2 A3 C4 F4",
+        "F/C": "C3 A3 C4 F4",
+        "F7/A": "A2 C4 Eb4 F4",
+        "Bb": "Bb2 Bb3 D4 F4",
+        "Bb/F": "F2 Bb3 D4 F4",
+        "C7": "C3 Bb3 C4 E4",
+        "C7/G": "G2 Bb3 C4 E4",
+        "Dm": "D3 A3 D4 F4",
+        "G7": "G2 B3 D4 F4",
+        "G7/D": "D3 G3 B3 F4",
+    }
+    bars = "F F/C F F7/A Bb Bb/F F F/C  C7/G C7 F Dm G7 G7/D C7 C7/G C7 C7/G F F/C Dm Bb F/C C7  F C7 F C7/G F/C C7 F"
+    oom_pah_pah = [(0, 0.95, [0], 72), (1, 0.6, [1, 2, 3], 54), (2, 0.6, [1, 2, 3], 48)]
+    left = figured(shapes, bars, oom_pah_pah, 3) + held("F2 C3 A3", 93, 2.7, 60)
+    save("daisy-bell.mid", 156, [("Piano", 0, melody + left)], beats_in_bar=3)
+
+
+def londonderry_air() -> None:
+    """The tune alone: the chords are left to whoever takes it up."""
+    opening = "B4 C5 D5 | E5:1.5 D5 E5 A5 G5 E5 | D5 C5 A4:1 r"
+    melody = tune(
+        f"r:2.5 {opening} C5 E5 F5 | G5:1.5 A5 G5 E5 C5 E5 | D5:2 r"
+        f" {opening} B4 C5 D5 | E5:1.5 F5 E5 D5 C5 D5 | C5:2 r"
+        " G5 A5 B5 | C6:1.5 B5 B5 A5 G5 A5 | G5 E5 C5:1 r G5 A5 B5 | C6:1.5 B5 B5 A5 G5 E5 | D5:2 r"
+        " G5 G5 G5 | E6:1.5 D6 D6 C6 A5 C6 | G5 E5 C5:1 r B4 C5 D5 | E5 A5 G5 E5 D5 C5 A4 B4 | C5:4",
+        88,
+        usual_beats=0.5,
+    )
+    save("londonderry-air.mid", 66, [("Melody", 73, melody)])
+
+
+def greensleeves() -> None:
+    """In the minor, for flute over a harp's broken chords."""
+    start, turn = "C5:2 D5 | E5:1.5 F5:0.5 E5 |", "D5:2 B4 | G4:1.5 A4:0.5 B4 |"
+    high = "G5:3 | G5:1.5 F#5:0.5 E5 |"
+    half_close, close = "C5:2 A4 | A4:1.5 G#4:0.5 A4 | B4:2 G#4 |", "C5:1.5 B4:0.5 A4 | G#4:1.5 F#4:0.5 G#4 |"
+    melody = tune(
+        f"r:2 A4 | {start} {turn} {half_close} E4:2 A4 | {start} {turn} {close} A4:6 |"
+        f"{high} {turn} {half_close} E4:3 | {high} {turn} {close} A4:6",
+        92,
+        stressed_every=3,
+    )
+    shapes = {"Am": "A2 E3 A3 C4 E4", "C": "C3 G3 C4 E4 G4", "G": "G2 D3 G3 B3 D4", "Em": "E2 E3 G3 B3 E4"}
+    shapes |= {"F": "F2 C3 A3 C4 F4", "E": "E2 E3 G#3 B3 E4"}
+    bars = "r Am Am G Em F F E E  Am Am G Em F E Am Am  C C G Em F F E E  C C G Em F E Am"
+    rising = [
+        (place / 2, 3 - place / 2 if place < 2 else 0.5, [which], 68 - 12 * (place > 0))
+        for place, which in enumerate((0, 1, 2, 3, 4, 3))
+    ]
+    harp = figured(shapes, bars, rising, 3) + held("A2 E3 A3 C4 E4", 96, 2.7, 60)
+    save("greensleeves.mid", 120, [("Flute", 73, melody), ("Harp", 46, harp)], beats_in_bar=3)
+
+
+def swing_low() -> None:
+    """A pop ballad: the piano has pulsing chords over an octave in the bass."""
+    call = "A5:1 F5:2 A5:1 | F5:1.5 F5 D5 C5:1.5 |"
+    home, stay = "F5 F5 F5 F5 A5:1 C6:1 | C6:3 r:1 |", "F5 F5 F5 F5 A5:1 G5:1 | F5:3"
+    refrain = f"{call} {home} D6 C6 A5:2 C6:1 | F5:1.5 F5 D5 C5:1.5 | {stay}"
+    verse = (
+        f"r A5 | C6:1 F5 D5 F5:1 F5 F5 | F5 F5 F5:1 D5 C5:1.5 | {home}"
+        f"D6 C6 A5:1 A5:1 F5:1 | F5 F5 F5 F5 D5 C5:1.5 | {stay} r:1 |"
+    )
+    melody = tune(f"{refrain} {verse} {refrain}", 90, usual_beats=0.5)
+    shapes = {
+        "F": "F2 F3 A3 C4 F4",
+        "F/A": "A1 A2 A3 C4 F4",
+        "F/C": "C2 C3 A3 C4 F4",
+        "Dm": "D2 D3 A3 D4 F4",
+        "Bb": "Bb1 Bb2 Bb3 D4 F4",
+        "Csus": "C2 C3 G3 C4 F4",
+        "C": "C2 C3 G3 C4 E4",
+    }
+    eight_bars = "F F Bb F/A Dm Dm Csus C F Dm Bb F/A Dm C F F "
+    pulse = [(0, 1.45, [0, 1], 74), (1.5, 0.45, [1], 60), (0, 0.95, [2, 3, 4], 60), (1, 0.95, [2, 3, 4], 54)]
+    piano = figured(shapes, (3 * eight_bars).removesuffix("F F "), pulse, 2) + held(shapes["F"], 92, 3.8, 64)
+    save("swing-low.mid", 92, [("Melody", 71, melody), ("Piano", 0, piano)])
+
+
 if __name__ == "__main__":
     auld_lang_syne()
     when_the_saints()
     ode_to_joy()
+    daisy_bell()
+    londonderry_air()
+    greensleeves()
+    swing_low()
