@@ -206,7 +206,7 @@ def daisy_bell() -> None:
         "G7/D": "D3 G3 B3 F4",
     }
     bars = "F F/C F F7/A Bb Bb/F F F/C  C7/G C7 F Dm G7 G7/D C7 C7/G C7 C7/G F F/C Dm Bb F/C C7  F C7 F C7/G F/C C7 F"
-    oom_pah_pah = [(0, 0.95, [0], 72), (1, 0.6, [1, 2, 3], 54), (2, 0.6, [1, 2, 3], 48)]
+    oom_pah_pah = [(0.0, 0.95, [0], 72), (1, 0.6, [1, 2, 3], 54), (2, 0.6, [1, 2, 3], 48)]
     left = figured(shapes, bars, oom_pah_pah, 3) + held("F2 C3 A3", 93, 2.7, 60)
     save("daisy-bell.mid", 156, [("Piano", 0, melody + left)], beats_in_bar=3)
 
