@@ -1,6 +1,7 @@
 """The paper's Equations 1 and 2, as modules, so that each can be compiled and wrapped for several processes."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import torch
 from torch import Tensor, nn
@@ -15,8 +16,11 @@ from cyclegan.gan.trainable import Batch, Terms
 
 
 def _ask(discriminators: Discriminators, questions: Sequence[Question], recipe: Recipe) -> list[Terms]:
+    draws = [torch.randn_like(batch.roll) for batch, _ in (questions[:1] if recipe.shared_noise else questions)]
+    noises = [recipe.sigma_d * (draw.abs() if recipe.noise == "absolute" else draw) for draw in draws]
     noisy = [
-        (Batch(roll + recipe.sigma_d * torch.randn_like(roll), places), heads) for (roll, places), heads in questions
+        (batch._replace(roll=batch.roll + noise), heads)
+        for (batch, heads), noise in zip(questions, cycle(noises), strict=False)
     ]
     answers: list[Terms] = discriminators(noisy)
     return answers

@@ -3,6 +3,8 @@
 The first two see only what sounds, as (batch, 1, 64, 84). `objectives.py` adds the losses up.
 """
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -10,13 +12,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from cyclegan.gan import classifier
+from cyclegan.gan.architecture import PAPER_BLOCKS, PAPER_WIDTH
 from cyclegan.gan.generator import later
 from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
 from cyclegan.gan.trainable import Batch, Terms, TorchGenerator, in_pieces
 from cyclegan.networks.layers import Weights
-
-RESIDUAL_BLOCKS = 10
 
 
 def initialise(network: nn.Module) -> None:
@@ -26,20 +27,28 @@ def initialise(network: nn.Module) -> None:
 
 
 class InstanceNorm(nn.GroupNorm):
-    """With a scale and an offset. Compiled, torch's own would copy each map out of the convolutions' layout."""
+    """With a scale and an offset. torch's own is slow in the convolutions' layout, both compiled and on a CPU."""
 
     def __init__(self, channels: int) -> None:
         super().__init__(channels, channels)
 
     def forward(self, input: Tensor) -> Tensor:
         if not torch.compiler.is_compiling():
-            return super().forward(input)
+            if input.device.type != "cpu":
+                return super().forward(input)
+            return torch.cat([F.batch_norm(one, None, None, self.weight, self.bias, True) for one in input.split(1)])
         spread, mean = torch.var_mean(input.float(), (2, 3), correction=0, keepdim=True)
         return (input - mean) * (spread + self.eps).rsqrt() * self.weight[:, None, None] + self.bias[:, None, None]
 
 
-def _reflecting(channels_in: int, channels_out: int, kernel: int) -> nn.Conv2d:
-    return nn.Conv2d(channels_in, channels_out, kernel, padding=kernel // 2, padding_mode="reflect", bias=False)
+class Reflecting(nn.Conv2d):
+    def __init__(self, channels_in: int, channels_out: int, kernel: int) -> None:
+        super().__init__(channels_in, channels_out, kernel, bias=False)
+
+    def forward(self, input: Tensor) -> Tensor:
+        with torch.autocast(input.device.type, enabled=False):  # Or a CPU would pad in full precision.
+            padded = F.pad(input, (self.kernel_size[0] // 2,) * 4, mode="reflect")
+        return super().forward(padded)
 
 
 def _normalised(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
@@ -47,23 +56,25 @@ def _normalised(layer: nn.Conv2d | nn.ConvTranspose2d) -> nn.Sequential:
 
 
 class Residual(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.layers = nn.Sequential(_normalised(_reflecting(256, 256, 3)), _reflecting(256, 256, 3), InstanceNorm(256))
+        self.layers = nn.Sequential(
+            _normalised(Reflecting(width, width, 3)), Reflecting(width, width, 3), InstanceNorm(width)
+        )
 
     def forward(self, features: Tensor) -> Tensor:
         return F.relu(features + self.layers(features))
 
 
 class PaperGenerator(TorchGenerator):
-    def __init__(self) -> None:
+    def __init__(self, width: int = PAPER_WIDTH, residual_blocks: int = PAPER_BLOCKS) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            _normalised(_reflecting(1, 64, 7)),
-            *(_normalised(nn.Conv2d(width, 2 * width, 3, 2, 1, bias=False)) for width in (64, 128)),
-            *(Residual() for _ in range(RESIDUAL_BLOCKS)),
-            *(_normalised(nn.ConvTranspose2d(2 * width, width, 3, 2, 1, 1, bias=False)) for width in (128, 64)),
-            nn.Sequential(_reflecting(64, 1, 7), nn.Sigmoid()),
+            _normalised(Reflecting(1, width, 7)),
+            *(_normalised(nn.Conv2d(n * width, 2 * n * width, 3, 2, 1, bias=False)) for n in (1, 2)),
+            *(Residual(4 * width) for _ in range(residual_blocks)),
+            *(_normalised(nn.ConvTranspose2d(2 * n * width, n * width, 3, 2, 1, 1, bias=False)) for n in (2, 1)),
+            nn.Sequential(Reflecting(width, 1, 7), nn.Sigmoid()),
         )
         initialise(self)
 
@@ -83,12 +94,18 @@ class PaperGenerator(TorchGenerator):
 
 
 class PaperDiscriminator(nn.Module):
-    def __init__(self) -> None:
+    """The defaults are Table II. The authors' code has kernels of 7, 7 and 7."""
+
+    def __init__(self, width: int = PAPER_WIDTH, kernels: Sequence[int] = (4, 4, 1)) -> None:
         super().__init__()
+        first, second, last = (
+            nn.Conv2d(*channels, kernel, stride, (kernel - 1) // 2, bias=False)
+            for channels, kernel, stride in zip(pairwise((1, width, 4 * width, 1)), kernels, (2, 2, 1), strict=True)
+        )
         self.layers = nn.Sequential(
-            nn.Sequential(nn.Conv2d(1, 64, 4, 2, 1, bias=False), nn.LeakyReLU(0.2)),
-            nn.Sequential(nn.Conv2d(64, 256, 4, 2, 1, bias=False), InstanceNorm(256), nn.LeakyReLU(0.2)),
-            nn.Conv2d(256, 1, 1, bias=False),
+            nn.Sequential(first, nn.LeakyReLU(0.2)),
+            nn.Sequential(second, InstanceNorm(4 * width), nn.LeakyReLU(0.2)),
+            last,
         )
         initialise(self)
 

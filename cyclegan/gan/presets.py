@@ -24,7 +24,8 @@ class GeneratorPair(nn.Module):
     def __init__(self, sizes: Architecture) -> None:
         super().__init__()
         self.a_to_b, self.b_to_a = (
-            PaperGenerator() if sizes.network == PAPER else TrainableGenerator(sizes) for _ in range(2)
+            PaperGenerator(sizes.width, sizes.residual_blocks) if sizes.network == PAPER else TrainableGenerator(sizes)
+            for _ in range(2)
         )
 
     def away_from(self, genre: int) -> TorchGenerator:
@@ -38,9 +39,11 @@ class Discriminators(nn.Module, ABC):
 
 
 class SeparateDiscriminators(Discriminators):
-    def __init__(self, heads: Sequence[str]) -> None:
+    def __init__(self, heads: Sequence[str], recipe: Recipe) -> None:
         super().__init__()
-        self.networks = nn.ModuleDict({head: PaperDiscriminator() for head in heads})
+        self.networks = nn.ModuleDict(
+            {head: PaperDiscriminator(recipe.discriminator_width, recipe.discriminator_kernels) for head in heads}
+        )
 
     def forward(self, questions: Sequence[Question]) -> list[Terms]:
         return [{head: self.networks[head](batch.roll).flatten(1) for head in heads} for batch, heads in questions]
@@ -65,4 +68,5 @@ class SharedDiscriminators(Discriminators):
 def new_discriminators(recipe: Recipe) -> Discriminators:
     if not recipe.is_paper:
         return SharedDiscriminators(recipe)
-    return SeparateDiscriminators([*PLAIN, *MIXED * (recipe.variant != "base"), *[GENRE] * (recipe.genre_weight > 0)])
+    heads = [*PLAIN, *MIXED * (recipe.variant != "base"), *[GENRE] * (recipe.genre_weight > 0)]
+    return SeparateDiscriminators(heads, recipe)

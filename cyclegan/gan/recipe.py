@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.gan.architecture import PAPER, STUDIO, VARIANTS, Architecture
+from cyclegan.gan.architecture import PAPER, PAPER_BLOCKS, PAPER_WIDTH, STUDIO, VARIANTS, Architecture
+
+NOISES = ("normal", "absolute")
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ class Recipe:
     width: int = 32
     pitch_width: int = 12
     dilations: tuple[int, ...] = (1, 2, 4)
+    residual_blocks: int = PAPER_BLOCKS
     passes: int = 2
     figures: bool = True
     discriminator_width: int = 64
     discriminator_pitch_width: int = 16
     discriminator_dilations: tuple[int, ...] = (2,)
+    discriminator_kernels: tuple[int, ...] = (7, 7, 7)
     deep_features: bool = True
 
     batch: int = 12
@@ -47,6 +51,8 @@ class Recipe:
     pool: int = 0
 
     sigma_d: float = 0.02
+    noise: str = "normal"
+    shared_noise: bool = False
     logit_noise: float = 0.5
     cycle_weight: float = 0.05
     gamma: float = 0.3
@@ -77,8 +83,10 @@ class Recipe:
             f"variant must be one of {', '.join(VARIANTS)}": self.variant in VARIANTS,
             "steps, minutes or epochs must be above 0": self.steps or self.minutes or self.epochs,
             "batch must be from 2 to 4096": 2 <= self.batch <= 4096,
-            "bars must be from 1 to 4, and 4 in the paper preset": 1 <= self.bars <= 4
-            and (self.bars == 4 or not self.is_paper),
+            "bars must be from 1 to 4": 1 <= self.bars <= 4,
+            f"noise must be {' or '.join(NOISES)}": self.noise in NOISES,
+            "discriminator_kernels must be three numbers from 1 to 15": len(self.discriminator_kernels) == 3
+            and all(1 <= kernel <= 15 for kernel in self.discriminator_kernels),
             "variety_weight must be 0 in the paper preset": not (self.is_paper and self.variety_weight),
             "copy_steps must be 0 in the studio preset": self.is_paper or not self.copy_steps,
             "learning_rate must be above 0": self.learning_rate > 0,
@@ -91,7 +99,8 @@ class Recipe:
             _ = self.generator, self.discriminator
         except ValueError as error:
             raise CycleganError(
-                "Widths and dilations must be from 1 to 512, with up to 32 dilations and 1 to 4 passes."
+                "Widths and dilations must be from 1 to 512, the paper's width at most 128, "
+                "with up to 32 dilations or residual blocks and 1 to 4 passes."
             ) from error
 
     @property
@@ -101,7 +110,7 @@ class Recipe:
     @property
     def generator(self) -> Architecture:
         return (
-            Architecture(PAPER)
+            Architecture(PAPER, width=self.width, residual_blocks=self.residual_blocks)
             if self.is_paper
             else Architecture(STUDIO, self.passes, self.width, self.pitch_width, self.dilations, self.figures)
         )
@@ -127,6 +136,8 @@ PRESETS = {
         minutes=0.0,
         epochs=30,
         copy_steps=300,
+        width=PAPER_WIDTH,
+        discriminator_width=PAPER_WIDTH,
         batch=16,
         bars=4,
         transpose=False,
@@ -141,6 +152,8 @@ PRESETS = {
         figures=False,
         deep_features=False,
         sigma_d=1.0,
+        noise="absolute",
+        shared_noise=True,
         logit_noise=0.0,
         cycle_weight=10.0,
         gamma=1.0,
@@ -158,8 +171,9 @@ PRESETS = {
     ),
 }
 NETWORK_SETTINGS = (
-    *("preset", "width", "pitch_width", "dilations", "figures"),
-    *("discriminator_width", "discriminator_pitch_width", "discriminator_dilations", "deep_features"),
+    *("preset", "width", "pitch_width", "dilations", "residual_blocks", "figures"),
+    *("discriminator_width", "discriminator_pitch_width", "discriminator_dilations", "discriminator_kernels"),
+    "deep_features",
 )
 LENGTHS = {"steps": 0, "minutes": 0.0, "epochs": 0}
 
@@ -179,6 +193,19 @@ def make_recipe(*layers: Mapping[str, Any]) -> Recipe:
     if (preset := str(values.get("preset", "studio"))) not in PRESETS:
         raise CycleganError(f"The preset must be {' or '.join(PRESETS)}, not {preset}.")
     return replace(PRESETS[preset], **values)
+
+
+def stored_recipe(settings: Mapping[str, Any], run_format: int) -> Recipe:
+    """A run's recipe, with what earlier formats did about the settings that they ignored or did not name."""
+    unnamed: dict[str, Any] = {}
+    fixed: dict[str, Any] = {}
+    if run_format < 2:
+        unnamed = dict.fromkeys(("copy_steps", "logit_noise", "genre_margin", "bass_line_weight", "stray_weight"), 0)
+        unnamed |= {"figures": False, "deep_features": False}
+    if run_format < 3 and settings["preset"] == "paper":
+        fixed = {"width": PAPER_WIDTH, "residual_blocks": PAPER_BLOCKS, "discriminator_width": PAPER_WIDTH}
+        fixed |= {"discriminator_kernels": (4, 4, 1), "noise": "normal", "shared_noise": False}
+    return make_recipe(unnamed, settings, fixed)
 
 
 def read_recipe_file(path: Path) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cyclegan.errors import CycleganError
-from cyclegan.gan.architecture import VARIANTS, Architecture
+from cyclegan.gan.architecture import PAPER, PAPER_BLOCKS, PAPER_WIDTH, VARIANTS, Architecture
 from cyclegan.networks.weights import FORMAT, Location, read_limited
 
 MOST_CARD_BYTES = 1_000_000
@@ -42,6 +42,8 @@ def read_card(location: Location) -> Card:
         if (version := values.pop("format")) not in range(1, FORMAT + 1):
             raise CycleganError(f"{location}: the model has format {version}, and this version reads 1 to {FORMAT}.")
         sizes = values.pop("architecture")
+        if version < 3 and sizes["network"] == PAPER:  # It had one size.
+            sizes |= {"width": PAPER_WIDTH, "residual_blocks": PAPER_BLOCKS}
         first, second = values.pop("genres")
         card = Card(
             (first, second), architecture=Architecture(**sizes | {"dilations": tuple(sizes["dilations"])}), **values

@@ -32,7 +32,7 @@ def load_generator(model: Model, source: int) -> Generator:
         from cyclegan.gan.paper import PaperGenerator
         from cyclegan.gan.trainable import with_weights
 
-        return with_weights(PaperGenerator(), own)
+        return with_weights(PaperGenerator(sizes.width, sizes.residual_blocks), own)
 
 
 def load_classifier(model: Model) -> Classifier:

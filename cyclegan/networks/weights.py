@@ -16,7 +16,7 @@ from cyclegan.files import bundled
 from cyclegan.networks.arrays import Array
 from cyclegan.networks.layers import Weights
 
-FORMAT = 2  # of the card beside the weights. Format 1 is the same without a generator's `figures`.
+FORMAT = 3  # of the card beside the weights; docs/formats.md says what each added
 MOST_WEIGHT_BYTES, PIECE_BYTES = 300_000_000, 1_000_000
 
 Location = Path | zipfile.Path

@@ -16,20 +16,10 @@ from filelock import FileLock, Timeout
 from cyclegan.data.dataset import Genre, fit_for_training, load_genre
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import patiently, replacing, write_json
-from cyclegan.gan.recipe import NETWORK_SETTINGS, Recipe, make_recipe
+from cyclegan.gan.recipe import NETWORK_SETTINGS, Recipe, stored_recipe
 from cyclegan.models.card import check_genre_names
 
-FORMAT = 2
-# What the runs of format 1 did about the settings that they do not name.
-FORMAT_1_SETTINGS = {
-    "copy_steps": 0,
-    "figures": False,
-    "deep_features": False,
-    "logit_noise": 0.0,
-    "genre_margin": 0.0,
-    "bass_line_weight": 0.0,
-    "stray_weight": 0.0,
-}
+FORMAT = 3
 ACTIVE = ("queued", "starting", "training")
 POLL_S = 0.25
 
@@ -111,7 +101,7 @@ class Run:
                 raise CycleganError(
                     f"{self.folder}: the run has format {version}, and this version reads 1 to {FORMAT}."
                 )
-            recipe = make_recipe(FORMAT_1_SETTINGS if version == 1 else {}, values["recipe"])
+            recipe = stored_recipe(values["recipe"], version)
             return Settings(tuple(values["genres"]), recipe, values["device"], values["continues"])
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise CycleganError(f"{self.folder}: this is not a run folder, or its settings.json is damaged.") from error
