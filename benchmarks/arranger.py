@@ -27,11 +27,11 @@ MMA_CHECKS = {mma.SWING: OWN_CHECKS["swing"], mma.BALLAD: ()}
 COLUMNS = (*EVERY_STYLE, "walks", "double_stops", "parallels")
 
 
-def checked(midi: bytes, truth: Labelled) -> Checks:
-    """Of the written file, whose tune is on the track named Melody."""
+def checked(midi: bytes, truth: Labelled, lead: str = MELODY) -> Checks:
+    """Of the written file, whose tune is on the track `lead`."""
     song = read_midi(midi)
     notes, source = Labelled(song, truth.grid).heard(), truth.heard()
-    is_lead = np.array([part.name == MELODY for part in song.parts])[song.notes["part"][notes.row]]
+    is_lead = np.isin(song.notes["part"][notes.row], song.parts_called(lead))
     assert truth.tune is not None
     return Checks(notes, is_lead, source.select(truth.tune[source.row]), truth.chords, truth.grid)
 

@@ -40,20 +40,21 @@ def read_back(result: Transfer) -> Roll:
 
 
 def whole_songs(songs: Sequence[Song], model: Model, target: str, strength: float, go_back: bool) -> Cycle:
-    stages = []
+    stages, intact = [], []
     for song in songs:
         there = transfer(song, target, model=model, strength=strength, plain=True)
         real, made = there.phrases[0][is_full_phrase(there.phrases[0])], read_back(there)
         stages.append((real, made, read_back(round_trip(there)) if go_back else real))
+        intact.append(there.tune_intact[1])
     real, made, back = (np.concatenate(stage) for stage in zip(*stages, strict=True))
-    return real, made, back
+    return Cycle(real, made, back, float(np.concatenate(intact).mean()))
 
 
 def score(model: Model, songs: dict[str, list[Song]], arguments: argparse.Namespace, strength: float) -> Scores:
     genres = model.card.genres
     cycles = [whole_songs(songs[genres[i]], model, genres[1 - i], strength, arguments.write_cards) for i in (0, 1)]
     scores = score_cycles(genres, cycles, load_classifier(model), judge_for(arguments.corpus, genres))
-    for direction, (real, made, _) in zip(scores["directions"], cycles, strict=True):
+    for direction, (real, made, *_) in zip(scores["directions"], cycles, strict=True):
         direction["notes_unchanged"] = note_agreement(real, made)
     return {"method": f"whole {arguments.split} songs through transfer --plain", **scores}
 

@@ -126,7 +126,9 @@ class Options(Corrections):
     )
     variant: str = option(DEFAULT_VARIANT, Choice(VARIANTS), "which of the shipped models", engine=RESTYLE)
     strength: float = option(1.0, Number(0, 2, 0.05), "0 is untouched, 2 is bold", "strength {}", engine=RESTYLE)
-    plain: bool = option(False, Switch(), "the model's note edits only, without feel and band", "plain", engine=RESTYLE)
+    plain: bool = option(
+        False, Switch(), "the model's note edits only, without feel, band and drums", "plain", engine=RESTYLE
+    )
     feel: float = option(
         1.0, Number(0, 1, 0.05), "how far to swing into jazz, or straighten out of it", "feel {}", engine=RESTYLE
     )
@@ -135,6 +137,13 @@ class Options(Corrections):
         Choice(("original", "piano", "ensemble")),
         "the song's instruments, solo piano, or the target's ensemble",
         "{}",
+        engine=RESTYLE,
+    )
+    drums: str = option(
+        "keep",
+        Choice(("keep", "restyle", "none")),
+        "the song's drums, the target's drummer in their place, or none",
+        "drums {}",
         engine=RESTYLE,
     )
     bars: tuple[int, int | None] | None = option(None, BarRange(), "the first and last bar to transfer", "bars {}")

@@ -13,17 +13,16 @@ from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, shipped_model
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Corrections, Options
-from cyclegan.perform.feel import apply_feel
+from cyclegan.perform.feel import apply_feel, find_feel
 from cyclegan.perform.refit import on_chords
 from cyclegan.rearrange import chosen_style, rearrange, section_styles
+from cyclegan.redrum import redrum
 from cyclegan.reorchestrate import band_style, reorchestrate
-from cyclegan.restyle import restyle, restyle_back
+from cyclegan.restyle import SWUNG_GENRE, mended, restyle, restyle_back
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import written_grid
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
-
-SWUNG_GENRE = "jazz"
 
 
 @Corrections.as_keywords_of
@@ -125,13 +124,16 @@ def _source_genre(scope: Scope) -> tuple[str, tuple[str, ...]]:
 
 
 def _perform(draft: Draft, scope: Scope, band: Style | None) -> Song:
-    """The rules that follow the CycleGAN: the user's chords, one feel for all who play, then the band."""
+    """The rules that follow the CycleGAN: the user's chords, one feel for all who play, then band or drums."""
     song, analysis, options = draft.song, scope.analysis, scope.options
     if options.chords:
         accompaniment = scope.may_change(song) & ~analysis.tune_in(song)
         song = on_chords(song, analysis.grid, analysis.found_chords, analysis.chords, accompaniment)
     amount = options.feel * min(options.strength, 1)
     swings, straightens = (genre.casefold() == SWUNG_GENRE for genre in (draft.target, draft.source))
+    swing = None
     if amount and (swings or straightens) and in_model_range(analysis.song).any():
-        song = apply_feel(song, analysis.song, analysis.grid, swings, amount, scope.beats, scope.kept_parts)
-    return reorchestrate(song, scope, band, amount) if band else song
+        feel = find_feel(song, analysis.song, analysis.grid, swings, amount, scope.beats)
+        song = apply_feel(song, analysis.song, feel, analysis.grid.beat_ticks[scope.beats.start], scope.kept_parts)
+        song, swing = mended(song, scope, feel.warp), feel if swings else None
+    return reorchestrate(song, scope, band, swing) if band else redrum(song, scope, swing)

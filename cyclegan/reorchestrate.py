@@ -1,5 +1,6 @@
 """`--band`: the CycleGAN's notes on the arranger's players, who supply the bass, the drums and whatever is missing."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +13,12 @@ from cyclegan.arranger.melody import seated_melody
 from cyclegan.arranger.plan import STRAIGHT, road_map
 from cyclegan.arranger.polish import playable
 from cyclegan.arranger.source import lead_sheet
-from cyclegan.arranger.style import ANSWERS, Style
+from cyclegan.arranger.style import ANSWERS, Groove, Line, Style
 from cyclegan.arranger.styles import open_style
 from cyclegan.errors import CycleganError
 from cyclegan.new_band import hand_over
+from cyclegan.perform.feel import Feel
+from cyclegan.perform.phrasing import phrased
 from cyclegan.perform.playable import in_range, one_at_a_time
 from cyclegan.scope import Scope
 from cyclegan.song.general_midi import SINGLE_LINES
@@ -29,26 +32,38 @@ SOLO_PIANO = {"jazz": "stride", "classic": "sonata"}
 BASS_BELOW, ANY_TEMPO = 48, (1, 1000)
 
 
-def band_style(band: str, genre: str) -> Style:
+def band_style(band: str, genre: str, is_wanted: Callable[[Line], bool] = lambda line: line.plays != ANSWERS) -> Style:
+    """The model's notes keep the song's pulse and fill the tune's rests themselves."""
     if band == "piano":
         style = open_style(SOLO_PIANO.get(genre.casefold(), "nocturne"))
     elif genre.casefold() in ENSEMBLES:
         style = open_style(ENSEMBLES[genre.casefold()][0])
     else:
         raise CycleganError(f"There is no ensemble for {genre}; choose the song's own instruments or solo piano.")
-    # The model's notes keep the song's pulse and fill the tune's rests themselves.
-    grooves = {
-        key: {name: patterns for name, patterns in groove.items() if style.lines[name].plays != ANSWERS}
-        for key, groove in style.grooves.items()
-    }
+
+    def wanted(groove: Groove) -> Groove:
+        return {name: patterns for name, patterns in groove.items() if is_wanted(style.lines[name])}
+
+    grooves = {key: wanted(groove) for key, groove in style.grooves.items()}
     players = dict(style.players)
     if genre.casefold() == "jazz":  # A trio's pianist plays the tune.
         players[MELODY] = replace(players[MELODY], programs=(0,))
-    return replace(style, tempo=ANY_TEMPO, grooves=grooves, players=players)
+    return replace(style, tempo=ANY_TEMPO, grooves=grooves, ending=wanted(style.ending), players=players)
 
 
-def reorchestrate(song: Song, scope: Scope, style: Style, swing: float) -> Song:
-    """`song` has the model's edits and its feel; the players swing by the same amount."""
+def backing(sheet: LeadSheet, style: Style, swing: Feel | None) -> Band:
+    """The style's own parts, written straight and then swung as the song is, so that nobody flams."""
+    stretches = [replace(stretch, off_beat=STRAIGHT) for stretch in road_map(sheet, [style] * len(sheet.sections))]
+    band = accompaniment(sheet, stretches, take=1)
+    if swing:
+        written, played = (sheet.grid.in_beats(swing.knots + shift).tolist() for shift in (0, swing.shifts))
+        for part in band.values():
+            part.notes = phrased(part.notes, list(zip(written, played, strict=True)))
+    return band
+
+
+def reorchestrate(song: Song, scope: Scope, style: Style, swing: Feel | None) -> Song:
+    """`song` has the model's edits and its feel."""
     analysis, grid = scope.analysis, scope.analysis.grid
     heard = heard_notes(song, sounding_notes(song), grid)
     if not len(heard):
@@ -62,14 +77,10 @@ def reorchestrate(song: Song, scope: Scope, style: Style, swing: float) -> Song:
     program, shift = (0, 0) if is_solo and not analysis.is_bare else seated_melody(tune, style.players[MELODY], 0)
     sheet = lead_sheet(analysis, [note._replace(pitch=note.pitch + shift) for note in tune])
     sheet = replace(sheet, chords=tuple(coloured(list(sheet.chords), style.harmony, sheet)))
-    stretches = [
-        replace(stretch, off_beat=STRAIGHT + swing * (stretch.off_beat - STRAIGHT))
-        for stretch in road_map(sheet, [style] * len(sheet.sections))
-    ]
     if is_solo and not analysis.is_bare:
         band = {style.players["Piano"]: PlayersPart(_lowered(rest, sheet), _pedalling(song, heard.row, sheet))}
     else:
-        band = accompaniment(sheet, stretches, scope.options.take)
+        band = backing(sheet, style, swing)
         if not is_solo and not analysis.is_bare:
             _give_out(rest, band, style, ENSEMBLES[style.genre][1], sheet)
     band = playable(band, replace(style.players[MELODY], programs=(program,)), sheet.tune)

@@ -1,21 +1,31 @@
 """The CycleGAN as an engine: a generator rewrites the song's roll, and the difference is applied to its notes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.gan.edits import Permissions, apply_edits
-from cyclegan.gan.places import step_places
-from cyclegan.gan.roll import Roll, in_model_range, song_roll, top_line_notes
-from cyclegan.models.catalogue import Model
+from cyclegan.gan.roll import Roll, in_model_range, song_roll
+from cyclegan.gan.whole_song import rewritten
+from cyclegan.models.catalogue import GENRES, Model
 from cyclegan.models.store import load_generator
+from cyclegan.perform.double_time import double_time_beats
+from cyclegan.perform.tidy import tidied
+from cyclegan.perform.whole_tune import with_whole_tune
 from cyclegan.scope import Draft, Scope
-from cyclegan.song.song import Song
+from cyclegan.song.song import NEW, Ints, Mask, Song
+from cyclegan.song_sheet import song_sheet
+
+SWUNG_GENRE = "jazz"
 
 
-def restyle(scope: Scope, model: Model, rewritten: Roll | None = None) -> Draft:
-    """`rewritten` is the generator's roll, where it has been run already."""
+def restyle(scope: Scope, model: Model, after: Roll | None = None) -> Draft:
+    """`after` is the generator's roll, where it has been run already."""
     target = model.genre_index(scope.options.to)
     return Draft(
-        _edited(scope.audible, scope, model, target, rewritten),
+        _edited(scope.audible, scope, model, target, after),
         source=model.card.genres[1 - target],
         target=model.card.genres[target],
         engine=model.card.variant if model.home == "shipped" else model.name,
@@ -29,28 +39,49 @@ def restyle_back(there: Draft, scope: Scope, model: Model) -> Draft:
     return replace(there, song=_edited(there.song, scope, model, model.genre_index(there.source)))
 
 
-def _edited(song: Song, scope: Scope, model: Model, target: int, rewritten: Roll | None = None) -> Song:
+def mended(song: Song, scope: Scope, warp: Callable[[Ints], Ints] = lambda ticks: ticks) -> Song:
+    """Keeps the promises that a roll is too coarse for: a whole tune, and parts that can be played."""
+    analysis = scope.analysis
+    song = with_whole_tune(song, analysis.song, analysis.grid, _protected(song, scope), ~_editable(song, scope), warp)
+    return tidied(song, analysis.song, ~_editable(song, scope) | _protected(song, scope))
+
+
+def _edited(song: Song, scope: Scope, model: Model, target: int, after: Roll | None = None) -> Song:
     analysis, grid, beats = scope.analysis, scope.analysis.grid, scope.beats
     strength, protect = scope.options.strength, scope.options.melody != "none"
-    # A note that leans in ahead of the first chosen bar line is left alone, as it sounds in the bar before.
-    editable = scope.may_change(song) & ((song.notes["start"] >= grid.beat_ticks[beats.start]) | (beats.start == 0))
-    tune = analysis.tune_in(song)
     if strength == 0:
         return song
     before = song_roll(song, grid)
-
-    def rewrite() -> Roll:
-        after: Roll = load_generator(model, 1 - target).transfer(
-            before[None], step_places(grid)[None], strength, protect
-        )[0]
-        return after
-
-    if rewritten is None:
-        rewritten = song.memo.recall(("rewritten", grid, model, target, strength, protect), rewrite)
-    # The generators were trained to keep the top line, whatever else is the tune.
-    is_bare = protect and (analysis.is_bare or (analysis.melody_part is not None and tune[in_model_range(song)].all()))
-    protected = (tune | top_line_notes(song, grid) | is_bare) & protect
-    part = analysis.melody_part if protect else None
-    first, end = grid.first_steps[[beats.start, beats.stop]].tolist()
+    if after is None:
+        generator, sheet = load_generator(model, 1 - target), song_sheet(song, analysis)
+        in_any_key = bool(model.card.recipe.get("transpose"))
+        after = song.memo.recall(
+            ("rewritten", grid, model, target, strength, protect, sheet.tobytes()),
+            lambda: rewritten(generator, before, sheet, grid, strength, protect, in_any_key),
+        )
+    protected = _protected(song, scope)
     # A bare tune has no other line, so any new note would be a wrong note in the tune.
-    return apply_edits(song, grid, before, rewritten, Permissions(editable, protected, part, first, end, not is_bare))
+    may_add = not protected[in_model_range(song)].all()
+    first, end = grid.first_steps[[beats.start, beats.stop]].tolist()
+    part, straight = analysis.melody_part if protect else None, _straight_beats(analysis, model.card.genres[target])
+    allowed = Permissions(_editable(song, scope), protected, part, first, end, may_add, straight)
+    return mended(apply_edits(song, grid, before, after, allowed), scope)
+
+
+def _straight_beats(analysis: Analysis, target: str) -> Mask:
+    """Of a genre that is not ours, only its model knows whether it swings."""
+    if target.casefold() == SWUNG_GENRE:
+        return double_time_beats(analysis.song, analysis.grid)
+    return np.full(len(analysis.grid.beat_steps), target.casefold() in GENRES)
+
+
+def _protected(song: Song, scope: Scope) -> Mask:
+    analysis = scope.analysis
+    is_tune = analysis.tune_in(song) | (analysis.is_bare & in_model_range(song) & (song.notes["origin"] != NEW))
+    return np.asarray(is_tune & (scope.options.melody != "none"))
+
+
+def _editable(song: Song, scope: Scope) -> Mask:
+    """A note that leans in ahead of the first chosen bar line is left alone, as it sounds in the bar before."""
+    first = scope.analysis.grid.beat_ticks[scope.beats.start]
+    return np.asarray(scope.may_change(song) & ((song.notes["start"] >= first) | (scope.beats.start == 0)))

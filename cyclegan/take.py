@@ -13,7 +13,7 @@ from cyclegan.analysis.genre import Verdict, verdict
 from cyclegan.analysis.heard import heard_notes
 from cyclegan.analysis.matching import matched_notes
 from cyclegan.analysis.tune import likeliest_of_each_attack
-from cyclegan.evaluation.metrics import chroma_similarity, content_scores, melody_kept
+from cyclegan.evaluation.metrics import chroma_similarity, content_scores
 from cyclegan.files import FileSet, safe_stem
 from cyclegan.formats.convert import to_pretty_midi
 from cyclegan.formats.midi import write_midi
@@ -42,7 +42,7 @@ class Transfer:
     """A take: one song through one engine with one set of options."""
 
     scope: Scope
-    draft: Draft  # the engine's notes alone; every score is of this
+    draft: Draft  # the engine's notes alone; every score but the tune's is of this
     song: Song  # performed, with feel and band; every file is of this
     is_round_trip: bool = False
 
@@ -95,35 +95,32 @@ class Transfer:
     @property
     def content(self) -> dict[str, float]:
         before, after = (phrases.reshape(1, -1, PITCHES) for phrases in self.phrases)
-        scores = content_scores(before, after)
-        if self.options.is_arranged and len(intact := self._tune_intact[1]):
-            scores["melody_kept"] = float(intact.mean())
-        return scores
+        intact = self.tune_intact[1]
+        return content_scores(before, after) | {"melody_kept": float(intact.mean()) if len(intact) else 1.0}
 
     @property
     def kept_by_phrase(self) -> list[tuple[float, float]]:
         """The melody's and the harmony's share, for each four bars."""
         pairs = [(before[None], after[None]) for before, after in zip(*self.phrases, strict=True)]
-        melody = [melody_kept(*pair) for pair in pairs]
-        if self.options.is_arranged:
-            phrase, intact = self._tune_intact
-            notes, lost = (np.bincount(phrase, weights, len(pairs))[: len(pairs)] for weights in (None, ~intact))
-            melody = (1 - lost / notes.clip(1)).tolist()
+        phrase, intact = self.tune_intact
+        notes, lost = (np.bincount(phrase, weights, len(pairs))[: len(pairs)] for weights in (None, ~intact))
+        melody = (1 - lost / notes.clip(1)).tolist()
         return [(share, chroma_similarity(*pair)) for share, pair in zip(melody, pairs, strict=True)]
 
     @cached_property
-    def _tune_intact(self) -> tuple[Ints, Mask]:
-        """For each note of the tune that was the new lead's to play: its phrase, and whether it is played."""
+    def tune_intact(self) -> tuple[Ints, Mask]:
+        """For each note of the tune that may change: its phrase, and whether the written song has it."""
         heard, grid, song = self.analysis.heard, self.grid, self.song
         is_due = self.analysis.tune & self.scope.may_change(self.original)
         is_due &= ~np.isin(self.original.notes["part"], list(self.scope.muted_parts))
         tune = heard.select(is_due[heard.row])
-        tune = tune.select(likeliest_of_each_attack(tune, tune.pitch))
-        tune = replace(
-            tune, pitch=tune.pitch + self.draft.transpose, end=np.minimum(tune.end, np.append(tune.start[1:], np.inf))
-        )
         played = heard_notes(song, sounding_notes(song), grid)
-        is_lead = np.array([part.name == MELODY for part in song.parts])[song.notes["part"][played.row]]
+        is_lead = self.analysis.tune_in(song)[played.row]
+        if self.scope.players:  # A new lead plays one note at a time.
+            tune = tune.select(likeliest_of_each_attack(tune, tune.pitch))
+            end = np.minimum(tune.end, np.append(tune.start[1:], np.inf))
+            tune = replace(tune, pitch=tune.pitch + self.draft.transpose, end=end)
+            is_lead = np.array([part.name == MELODY for part in song.parts])[song.notes["part"][played.row]]
         step = grid.nearest_step(self.original.notes["start"][tune.row]) - grid.first_full_bar_step
         return (step // PHRASE_STEPS).clip(0), matched_notes(tune, played.select(is_lead))
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info
 
 from cyclegan import CycleganError, transfer
 from cyclegan.evaluation.judge import SecondJudge
-from cyclegan.evaluation.metrics import content_scores, note_agreement, transfer_strength
+from cyclegan.evaluation.metrics import content_scores, melody_kept, note_agreement, transfer_strength
 from cyclegan.files import bundled
 from cyclegan.formats.midi import read_file, read_midi
 from cyclegan.gan.generator import to_cells, to_channels
@@ -21,9 +21,10 @@ from cyclegan.gan.paper import PaperDiscriminator, PaperGenerator, TrainableClas
 from cyclegan.gan.places import step_places
 from cyclegan.gan.recipe import Recipe
 from cyclegan.gan.roll import MIDDLE_C, cut_phrases, song_roll
+from cyclegan.gan.sheet import guessed_sheets
 from cyclegan.gan.studio import generator as studio
-from cyclegan.gan.studio.guide import read_guide, with_bass
 from cyclegan.gan.studio.modules import TrainableGenerator
+from cyclegan.gan.studio.top_line_rules import TopLineRules
 from cyclegan.models.catalogue import shipped_model, shipped_models, user_models
 from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
@@ -96,8 +97,9 @@ def test_metrics_on_a_worked_example():
     before[0, :4, 48] = before[0, 4:, 52] = [2, 1, 1, 1]
     after = np.zeros_like(before)
     after[0, 1:5, 48], after[0, 6, 10] = [2, 1, 1, 1], 2  # one melody note a step late, the other gone, and a blip
-    expected = {"chroma": 16 / np.sqrt(32 * 17), "melody_kept": 0.5, "stray_notes": 0.5, "note_ratio": 1}
+    expected = {"chroma": 16 / np.sqrt(32 * 17), "stray_notes": 0.5, "note_ratio": 1}
     assert content_scores(before, after) == pytest.approx(expected)
+    assert melody_kept(guessed_sheets(before), after) == 0.5
     assert transfer_strength(0.8809, 0.2062, 0.8818) / 2 + transfer_strength(
         0.9253, 0.2071, 0.9253
     ) / 2 == pytest.approx(0.697, abs=1e-3)
@@ -149,7 +151,7 @@ def with_card(**changes):
         ("model.json", with_card(architecture=SIZES | {"figures": False}), "do not match"),
         ("model.json", lambda data: b"[]", "not a model card"),
         ("model.json", lambda data: b" " * 2_000_000, "larger than 1 MB"),
-        ("model.json", with_card(format=3), "has format 3"),
+        ("model.json", with_card(format=4), "has format 4"),
         ("model.json", with_card(classifier="../../secret"), "not a model card"),
         ("model.json", with_card(genres=["a", "A"]), "different names"),
         (
@@ -157,7 +159,11 @@ def with_card(**changes):
             with_card(architecture={"network": "folded", "width": 10**6, "dilations": []}),
             "not a model card",
         ),
-        ("model.json", with_card(architecture={"network": "paper", "dilations": []}), "do not match their card"),
+        (
+            "model.json",
+            with_card(architecture={"network": "paper", "width": 8, "dilations": []}),
+            "do not match their card",
+        ),
     ],
 )
 def test_a_damaged_model_is_refused(member, damage, cause, exported, tmp_path, monkeypatch):
@@ -175,10 +181,10 @@ def test_a_half_bar_that_lost_its_bass_gets_it_back_in_the_likeliest_octave():
     source[0, :, 5], source[0, :, 48] = 1, 1
     result = source.copy()
     result[0, 6:, 5] = 0
-    strikes = np.zeros((1, 16, 84))
-    strikes[..., 17] = 1
+    logits = np.zeros((1, 2, 16, 84))
+    logits[..., 17] = 1
     source, places = to_channels(source), np.arange(16)[None]
-    mended = to_cells(with_bass(to_channels(result), source, read_guide(source, places, True), places, strikes))
+    mended = to_cells(TopLineRules(source, places, True, True).finished(to_channels(result), logits))
     assert mended[0, :, 17].tolist() == [0] * 8 + [2] + [1] * 7
     mended[0, :, 17] = 0
     assert np.array_equal(mended, to_cells(to_channels(result)))

@@ -3,9 +3,11 @@
 import numpy as np
 
 from cyclegan.analysis.heard import Heard
+from cyclegan.perform.whole_tune import FURTHEST_BEATS, least_length
 from cyclegan.song.song import Mask
 
-LEEWAY_BEATS, LEAST_LENGTH = 1 / 3 + 0.01, 0.75
+ROUNDING = 0.01
+LEEWAY_BEATS = FURTHEST_BEATS + ROUNDING
 OCTAVES = range(-24, 37, 12)
 
 
@@ -19,7 +21,7 @@ def matched_notes(tune: Heard, played: Heard) -> Mask:
     lane = max(tune.end.max(), played.end.max()) + 2
     order = np.lexsort((played.start, played.pitch))
     places, lengths = (played.pitch * lane + played.start)[order], (played.end - played.start)[order]
-    needed = np.minimum((tune.end - tune.start) * LEAST_LENGTH, tune.end - tune.start - LEEWAY_BEATS)
+    needed = least_length(tune.end - tune.start) - ROUNDING
 
     def matched(shift: int) -> Mask:
         wanted = (tune.pitch + shift) * lane + tune.start

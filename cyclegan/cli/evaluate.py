@@ -113,7 +113,9 @@ def _cycles(model: Model, held_out: list[Phrases], strength: float, device: str)
         pair = with_weights(GeneratorPair(model.card.architecture), arrays)
     pair.to(choose_device(device))
     return [
-        run_cycle(pair.away_from(source), pair.away_from(1 - source), phrases.rolls, phrases.places, strength)
+        run_cycle(
+            pair.away_from(source), pair.away_from(1 - source), phrases.rolls, phrases.places, phrases.sheets, strength
+        )
         for source, phrases in enumerate(held_out)
     ]
 

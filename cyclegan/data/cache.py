@@ -8,6 +8,8 @@ from cyclegan.data.dataset import stored_songs
 from cyclegan.data.sources import SourceFile
 from cyclegan.files import bundled, user_folder
 
+ANALYSIS_NETWORKS = ("beats", "tune", "chords", "harmony")
+
 
 def cache_entry(sources: Sequence[SourceFile], settings: object) -> Path:
     """Where these files belong once prepared. It may not exist yet."""
@@ -29,9 +31,10 @@ def forget_music(prepared: Iterable[Path]) -> None:
 
 
 def _reader_files() -> list[Path]:
-    """The tracker's weights, the corpus's known grids, and all our code, since so much of it shapes a phrase."""
+    """The analysis's weights, the corpus's known grids, and all our code, since so much of it shapes a phrase."""
     code = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return [*sorted(bundled("checkpoints").glob("beats.*")), bundled("assets") / "corpus.csv", *code]
+    weights = [bundled("checkpoints") / f"{network}.safetensors" for network in ANALYSIS_NETWORKS]
+    return [*weights, bundled("assets") / "corpus.csv", *code]
 
 
 def _reader_key() -> str:

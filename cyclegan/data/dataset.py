@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from cyclegan.errors import CycleganError
 from cyclegan.files import write_bytes
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES, Roll
+from cyclegan.gan.sheet import COLUMNS, Sheet, guessed_sheets
 from cyclegan.song.song import Ints, Mask
 
-FORMAT = 1
+FORMAT = 2  # Format 1 has no sheets.
 SPLITS = ("train", "val", "test")
 FEWEST_SONGS, FEWEST_TRAINING_PHRASES = 5, 50
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
@@ -46,12 +47,13 @@ class Phrases:
     rolls: Roll  # (phrases, 64, 84)
     places: NDArray[np.uint8]  # (phrases, 64), as in gan/places.py
     songs: Ints  # a fingerprint of each phrase's song
+    sheets: Sheet  # (phrases, 64, 15)
 
     def __len__(self) -> int:
         return len(self.rolls)
 
     def select(self, rows: Ints | Mask) -> "Phrases":
-        return Phrases(self.rolls[rows], self.places[rows], self.songs[rows])
+        return Phrases(*(column[rows] for column in vars(self).values()))
 
     def spread(self, most: int) -> "Phrases":
         """At most so many, from all over."""
@@ -59,9 +61,8 @@ class Phrases:
 
     @staticmethod
     def joined(groups: Sequence["Phrases"]) -> "Phrases":
-        empty = Phrases(
-            np.zeros((0, PHRASE_STEPS, PITCHES), np.uint8), np.zeros((0, PHRASE_STEPS), np.uint8), np.zeros(0, np.int64)
-        )
+        rolls, places, sheets = (np.zeros((0, PHRASE_STEPS, *rest), np.uint8) for rest in ([PITCHES], [], [COLUMNS]))
+        empty = Phrases(rolls, places, np.zeros(0, np.int64), sheets)
         return Phrases(*(np.concatenate([getattr(group, name) for group in (empty, *groups)]) for name in vars(empty)))
 
 
@@ -84,13 +85,13 @@ class Genre:
 def load_genre(path: Path) -> Genre:
     try:
         with np.load(path) as file:
-            if file["format"] != FORMAT:
-                raise CycleganError(
-                    f"{path}: the data has format {file['format']}, and this version reads format {FORMAT}."
-                )
-            splits = {
-                split: Phrases(*(file[f"{split}_{name}"] for name in ("rolls", "places", "songs"))) for split in SPLITS
-            }
+            if (version := int(file["format"])) not in range(1, FORMAT + 1):
+                raise CycleganError(f"{path}: the data has format {version}, and this version reads 1 to {FORMAT}.")
+            splits = {}
+            for split in SPLITS:
+                rolls, places, songs = (file[f"{split}_{name}"] for name in ("rolls", "places", "songs"))
+                sheets = guessed_sheets(rolls) if version == 1 else file[f"{split}_sheets"]
+                splits[split] = Phrases(rolls, places, songs, sheets)
             return Genre(Report(**json.loads(str(file["report"]))), splits)
     except UNREADABLE as error:
         raise CycleganError(f"{path}: this is not data from the prepare command, or it is damaged.") from error

@@ -19,9 +19,11 @@ from cyclegan.files import user_folder
 from cyclegan.formats.midi import read_midi
 from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import ONSET, PHRASE_STEPS, PITCHES, Roll, cut_phrases, is_full_phrase, song_roll, with_onsets
+from cyclegan.gan.sheet import guessed_sheets
 from cyclegan.models.catalogue import GENRES
 from cyclegan.song.grid import STEPS_PER_BAR, Grid
 from cyclegan.song.song import METER, Song
+from cyclegan.song_sheet import song_sheet
 
 HELD_OUT_SHARE = 0.1
 PAPER_VALIDATION_SHARE = 0.05
@@ -117,14 +119,14 @@ def _paper_phrase(source: SourceFile) -> Phrases:
         sounding = np.load(io.BytesIO(source.data)).reshape(1, PHRASE_STEPS, PITCHES) > 0.5
     except (ValueError, TypeError, EOFError):
         raise CycleganError("not a 64 by 84 phrase") from None
-    return Phrases(
-        with_onsets(sounding), COMMON_TIME_PLACES[None], np.array([_fingerprint(source.name.encode() + source.data)])
-    )
+    rolls, fingerprint = with_onsets(sounding), _fingerprint(source.name.encode() + source.data)
+    return Phrases(rolls, COMMON_TIME_PLACES[None], np.array([fingerprint]), guessed_sheets(rolls))
 
 
 def _song_phrases(source: SourceFile, listed: CorpusSong | None, paper_filters: bool) -> Phrases:
     song = read_midi(source.data, source.name)
-    grid = listed.true_grid(song) if listed else Analysis(song).grid
+    analysis = Analysis(song, known_grid=listed.true_grid(song) if listed else None)
+    grid = analysis.grid
     if paper_filters:
         _apply_paper_filters(song, grid)
     roll, first = song_roll(song, grid), grid.first_full_bar_step
@@ -132,12 +134,9 @@ def _song_phrases(source: SourceFile, listed: CorpusSong | None, paper_filters: 
     full = is_full_phrase(rolls)
     if not full.any():
         raise CycleganError("no four bars in a row with enough pitched notes")
-    places = (
-        np.pad(step_places(grid)[first:], (0, -(len(roll) - first) % PHRASE_STEPS))
-        .reshape(-1, PHRASE_STEPS)
-        .astype(np.uint8)
-    )
-    return Phrases(rolls[full], places[full], np.full(full.sum(), _music_fingerprint(roll)))
+    places = cut_phrases(step_places(grid).astype(np.uint8)[:, None], first)[..., 0]
+    sheets = cut_phrases(song_sheet(song, analysis), first)
+    return Phrases(rolls, places, np.full(len(rolls), _music_fingerprint(roll)), sheets).select(full)
 
 
 def _music_fingerprint(roll: Roll) -> int:

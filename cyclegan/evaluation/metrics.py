@@ -4,13 +4,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from cyclegan.gan.roll import HELD, ONSET, Roll, top_line
+from cyclegan.gan.roll import HELD, ONSET, Roll
+from cyclegan.gan.sheet import STRUCK, Sheet, read_tune
 
 
 def content_scores(before: Roll, after: Roll) -> dict[str, float]:
     return {
         "chroma": chroma_similarity(before, after),
-        "melody_kept": melody_kept(before, after),
         "stray_notes": stray_notes(before, after),
         "note_ratio": float((after == ONSET).sum() / max((before == ONSET).sum(), 1)),
     }
@@ -24,8 +24,8 @@ def chroma_similarity(before: Roll, after: Roll) -> float:
     return float(cosine[either_sounds].mean()) if either_sounds.any() else 1.0
 
 
-def melody_kept(before: Roll, after: Roll) -> float:
-    melody = top_line(before)
+def melody_kept(sheets: Sheet, after: Roll) -> float:
+    melody = (read_tune(sheets)[1] * sheets[..., STRUCK, None]) > 0
     return float(_within_a_step(after == ONSET)[melody].mean()) if melody.any() else 1.0
 
 

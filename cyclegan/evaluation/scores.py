@@ -1,29 +1,38 @@
 """Scores a pair of generators: the paper's strength, with content and realism beside it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.evaluation.judge import SecondJudge
-from cyclegan.evaluation.metrics import content_scores, transfer_strength
+from cyclegan.evaluation.metrics import content_scores, melody_kept, transfer_strength
 from cyclegan.gan.classifier import Classifier
-from cyclegan.gan.generator import Generator
+from cyclegan.gan.generator import Generator, to_channels
 from cyclegan.gan.roll import Roll
+from cyclegan.gan.sheet import Sheet
+from cyclegan.gan.studio.tune_rules import sheet_after
 
-Cycle = tuple[Roll, Roll, Roll]  # real, transferred, transferred back
 Scores = dict[str, Any]
 
 NOISE_LEVELS = (0, 0.01, 0.1, 0.2, 0.3, 0.5)
 
 
+class Cycle(NamedTuple):
+    real: Roll
+    there: Roll
+    back: Roll
+    melody_kept: float
+
+
 def run_cycle(
-    there: Generator, back: Generator, rolls: Roll, places: NDArray[np.uint8], strength: float = 1.0
+    there: Generator, back: Generator, rolls: Roll, places: NDArray[np.uint8], sheets: Sheet, strength: float = 1.0
 ) -> Cycle:
     """Each leg is rounded to a binary roll, as a round trip through a MIDI file would be."""
-    transferred = there.transfer(rolls, places, strength)
-    return rolls, transferred, back.transfer(transferred, places, strength)
+    made = there.transfer(rolls, places, strength, sheets=sheets)
+    its_sheets = sheet_after(sheets, to_channels(rolls), to_channels(made))
+    return Cycle(rolls, made, back.transfer(made, places, strength, sheets=its_sheets), melody_kept(sheets, made))
 
 
 def score_cycles(
@@ -32,8 +41,10 @@ def score_cycles(
     """`cycles[i]` starts in `genres[i]`. Shares count phrases by the likelier genre."""
     directions = []
     for source, cycle in enumerate(cycles):
-        real, there, _ = cycle
-        as_source = [float((classifier.probabilities(stage).argmax(1) == source).mean()) for stage in cycle]
+        real, there, back, melody = cycle
+        as_source = [
+            float((classifier.probabilities(stage).argmax(1) == source).mean()) for stage in (real, there, back)
+        ]
         directions.append(
             {
                 "source": genres[source],
@@ -44,6 +55,7 @@ def score_cycles(
                 "heard_as_target": 1 - as_source[1],
                 **({"second_judge": float((judge.heard_as(there) != source).mean())} if trees else {}),
                 **content_scores(real, there),
+                "melody_kept": melody,
                 "distance_left": judge.distance(there, 1 - source) / max(judge.distance(real, 1 - source), 1e-9),
             }
         )

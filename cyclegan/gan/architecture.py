@@ -18,13 +18,14 @@ class Architecture:
     dilations: tuple[int, ...] = ()
     figures: bool = False  # knows the voices of a chord, and may write running sixteenths
     residual_blocks: int = 0
+    lead_sheet: bool = False  # reads the tune and chords, and works under their rules
 
     def __post_init__(self) -> None:
         sizes = (self.passes, self.width, self.pitch_width, self.residual_blocks, *self.dilations)
         if self.network not in (STUDIO, PAPER) or not all(type(size) is int and 0 <= size <= 512 for size in sizes):
             raise ValueError("the architecture is unknown")
         is_whole = (
-            self.pitch_width and all(self.dilations) and type(self.figures) is bool
+            self.pitch_width and all(self.dilations) and type(self.figures) is type(self.lead_sheet) is bool
             if self.network == STUDIO
             else self.width <= WIDEST_PAPER
         )

@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cyclegan.gan.matching import UNMATCHED, RollNotes, successors
 from cyclegan.gan.places import between_compound_eighths, step_places
-from cyclegan.gan.roll import LOWEST_PITCH, Roll, draw_notes, in_model_range, model_notes, note_cells, roll_notes
+from cyclegan.gan.roll import LOWEST_PITCH, MIDDLE_C, Roll, draw_notes, in_model_range, model_notes, note_cells
+from cyclegan.gan.studio.cells import beside, lowest
 from cyclegan.song.channels import while_pitched
 from cyclegan.song.collisions import without_collisions
+from cyclegan.song.general_midi import BASSES, ONE_AT_A_TIME
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Floats, Ints, Mask, Notes, Song, new_notes, retimed
 from cyclegan.song.sounding import audible_notes, transposition
 
-UNMATCHED = -1
 NEIGHBOURS = np.arange(-32, 16)
 NOTES_AT_ONCE = 20_000
-# In semitones of distance: how much less fitting a neighbour is per step away, if it bends or is out of range.
-STEP_COST, BEND_COST, OUT_OF_RANGE_COST = 0.5, 6, 24
+# In semitones of distance: how much less fitting a neighbour is per step away, if it bends, and if it is out of
+# range or has a line of its own to play.
+STEP_COST, BEND_COST, OUT_OF_RANGE_COST, BASS_BONUS = 0.5, 6, 24, 8
+LOWEST_DOUBLING = MIDDLE_C - 5
 NEW_NOTE_LOUDNESS = 0.88
 # The lowest note of General MIDI's guitars, strings, brass, reeds and pipes. The rest can play anything.
 LOWEST_PLAYABLE = (
@@ -31,11 +35,12 @@ LOWEST_PLAYABLE = (
 @dataclass(frozen=True)
 class Permissions:
     editable: Mask  # notes that may change at all
-    protected: Mask  # notes that may move by a step, but are never removed, struck again or cut by more than half
+    protected: Mask  # notes that may move by a step, but are never removed or struck again, and get no new neighbours
     melody_part: int | None  # its instrument takes no new notes while another can
     first_step: int
     end_step: int
     may_add: bool
+    straight_beats: Mask  # where a late eighth would be the only one to swing
 
 
 def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Permissions) -> Song:
@@ -44,8 +49,8 @@ def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Perm
     notes, editable, protected = model_notes(song), allowed.editable[visible], allowed.protected[visible]
     if not editable.any():
         return song
-    old, new = _RollNotes(before), _RollNotes(after)
-    successor = _match(old, new)
+    old, new = RollNotes(before), RollNotes(after)
+    successor = successors(old, new)
     is_added = np.ones(len(new.start), bool)
     is_added[successor[successor != UNMATCHED]] = False
     rewrite = _Rewrite(new, is_added, grid, played_ticks(song, grid), allowed)
@@ -66,9 +71,14 @@ def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Perm
     edited = np.where(may_move & (edited["end"] > edited["start"]), edited, written)
 
     fixed = ~editable | protected
-    off_limits = (draw_notes(notes[fixed], grid) > 0) & (draw_notes(notes[~fixed], grid) == 0)
+    off_limits = (draw_notes(notes[fixed], grid) > 0) | (beside(draw_notes(notes[protected], grid), 1, 2) > 0)
+    off_limits &= draw_notes(notes[~fixed], grid) == 0
     may_add = ~off_limits[new.start, new.column] & (new.start >= allowed.first_step) & (new.start < allowed.end_step)
-    added = _new_notes(song, notes[editable], rewrite._replace(is_added=is_added & may_add & allowed.may_add))
+    is_bass = (new.column == lowest(np.sign(after)[None])[0, new.start, 0]) & (new.column < MIDDLE_C)
+    donors = notes[editable & ~protected] if (editable & ~protected).any() else notes[editable]
+    added = _new_notes(song, donors, rewrite._replace(is_added=is_added & may_add & allowed.may_add), is_bass)
+    raised = _raised_bass(song, notes[~(survives | fixed)], rewrite._replace(is_added=~is_added & is_bass))
+    added = np.concatenate([added, raised])
     result = np.concatenate([song.notes[~visible], edited[survives | fixed], added])
     stands = np.concatenate([np.ones((~visible).sum(), bool), ~editable[survives | fixed], np.zeros(len(added), bool)])
     return replace(song, notes=without_collisions(result, song, fixed=stands))
@@ -92,51 +102,31 @@ def played_ticks(song: Song, grid: Grid) -> Floats:
     return np.asarray(ticks.clip(0).round())
 
 
-class _RollNotes:
-    def __init__(self, roll: Roll) -> None:
-        self.start, self.end, self.column = roll_notes(roll)
-        self._lane_length = len(roll) + 2
-        self.key = self.key_of(self.start, self.column)
-
-    def key_of(self, start: Ints, column: Ints) -> Ints:
-        return column * self._lane_length + start
-
-
 class _Rewrite(NamedTuple):
     """The generator's notes, and how they may be set in the song's time."""
 
-    new: _RollNotes
+    new: RollNotes
     is_added: Mask  # those that succeed no old note
     grid: Grid
     ticks: Floats  # at which each step is played
     allowed: Permissions
 
 
-def _match(old: _RollNotes, new: _RollNotes) -> Ints:
-    """For each old note, the new one at its pitch on the same step or, failing that, a step away."""
-    successor = np.full(len(old.key), UNMATCHED)
-    free = np.ones(len(new.key), bool)
-    for shift in (0, 1, -1) if len(new.key) else ():
-        found = np.searchsorted(new.key, old.key + shift).clip(max=len(new.key) - 1)
-        hit = (successor == UNMATCHED) & (new.key[found] == old.key + shift) & free[found]
-        successor[hit] = found[hit]
-        free[found[hit]] = False
-    return successor
-
-
 def _follow(notes: Notes, protected: Mask, old_end: Ints, successor: Ints, rewrite: _Rewrite) -> Notes:
     """Moves, lengthens or shortens each note as its successor in the new roll was."""
     new, is_added, grid, ticks, allowed = rewrite
-    start, end, _ = note_cells(notes, grid)
+    start, end, column = note_cells(notes, grid)
     new_start = new.start[successor].clip(allowed.first_step, allowed.end_step - 1)
     new_start = np.where(ticks[new_start] == ticks[new_start - 1], start, new_start)  # The song has no such step.
-    new_start = np.where(_crowds_the_tune(start, new_start, protected), start, new_start)
+    is_swung = (step_places(grid)[start] % 4 == 2) & (new_start > start)
+    new_start = np.where(is_swung & np.repeat(allowed.straight_beats, grid.beat_steps)[start], start, new_start)
+    new_start = _with_their_chords(start, new_start, notes["part"], protected)
+    new_start = _with_the_tune(start, column, new_start, protected)
     # A note held under later strikes of its pitch lasts until the new roll falls silent or adds a strike.
     continues = np.append((new.column[1:] == new.column[:-1]) & (new.start[1:] == new.end[:-1]) & ~is_added[1:], False)
     run_ends = np.flatnonzero(~continues)
     may_last_until = new.end[run_ends[np.searchsorted(run_ends, successor)]]
     new_end = np.where(end == old_end, new.end[successor], np.minimum(end, may_last_until))
-    new_end = np.where(protected, np.maximum(new_end, new_start + (end - start + 1) // 2), new_end)
     new_end = np.where(end > allowed.end_step, end, new_end.clip(new_start + 1, allowed.end_step))
 
     low, high = grid.step_ticks[[allowed.first_step, allowed.end_step]]
@@ -148,14 +138,40 @@ def _follow(notes: Notes, protected: Mask, old_end: Ints, successor: Ints, rewri
     return retimed(notes, start_tick, np.where(unchanged, notes["end"], np.maximum(end_tick, start_tick + shortest)))
 
 
-def _crowds_the_tune(start: Ints, new_start: Ints, protected: Mask) -> Mask:
-    """Moves that would make two notes of the tune one chord. Where two meet halfway, the earlier has its way."""
-    meets_a_late_one = (new_start < start) & np.isin(new_start, new_start[protected & (new_start > start)])
-    return np.asarray(protected & (np.isin(new_start, start[protected]) | meets_a_late_one))
+def _with_their_chords(start: Ints, new_start: Ints, part: Ints, protected: Mask) -> Ints:
+    """One player's chord comes early as a whole, if most of it does, or not at all."""
+    chord = np.unique((start * 2 + protected) * (part.max(initial=0) + 1) + part, return_inverse=True)[1]
+    is_early = (2 * np.bincount(chord, new_start < start) > np.bincount(chord))[chord]
+    return np.where(is_early, start - 1, np.maximum(new_start, start))
 
 
-def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite) -> Notes:
-    """Each takes its part and velocity from the nearest note in pitch and time.
+def _with_the_tune(start: Ints, column: Ints, new_start: Ints, protected: Mask) -> Ints:
+    """A note that doubles the tune at the octave moves with it, or it would be heard as an echo."""
+    if not protected.any():
+        return new_start
+    places = start * 128 + column
+    tune = np.flatnonzero(protected)[np.argsort(places[protected])]
+    for octave in (12, -12):
+        partner = tune[np.searchsorted(places[tune], places + octave).clip(max=len(tune) - 1)]
+        doubles = (places[partner] == places + octave) & ~protected & (column >= LOWEST_DOUBLING)
+        new_start = np.where(doubles, new_start[partner], new_start)
+    return new_start
+
+
+def _raised_bass(song: Song, removed: Notes, rewrite: _Rewrite) -> Notes:
+    """Where the lowest note is now another player's, an octave up, the bass player doubles it and does not drop out."""
+    new, is_lowest, grid, ticks, _ = rewrite
+    removed = removed[np.isin([part.program for part in song.parts], BASSES)[removed["part"]]]
+    start, _, column = note_cells(removed, grid)
+    _, mine, theirs = np.intersect1d(new.key_of(start, column + 12), new.key[is_lowest], return_indices=True)
+    old, end = removed[mine], np.minimum(removed["end"][mine], ticks[new.end[is_lowest][theirs]])
+    raised = new_notes(old["start"], end, old["pitch"] + 12, old["velocity"], old["part"])
+    raised["pitch"] -= transposition(raised, song)
+    return raised.compress((raised["end"] > raised["start"]) & (raised["pitch"] >= 0) & (raised["pitch"] < 128))
+
+
+def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite, is_bass: Mask) -> Notes:
+    """Each takes its part and velocity from the nearest note in pitch and time. The lowest goes to a bass if it can.
 
     A note too low for its instrument goes up an octave, or else is left out.
     """
@@ -168,7 +184,9 @@ def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite) -> Notes:
     }
     bends = np.array([(part.track, part.channel % 16) in bent for part in song.parts])[donors["part"]]
     start, column = new.start[is_added], new.column[is_added]
-    lowest = np.array([LOWEST_PLAYABLE.get(part.program, 0) for part in song.parts])[donors["part"]] - LOWEST_PITCH
+    programs = [part.program for part in song.parts]
+    floor = np.array([LOWEST_PLAYABLE.get(program, 0) for program in programs])[donors["part"]] - LOWEST_PITCH
+    on_bass, is_single = (np.isin(programs, list(kind))[donors["part"]] for kind in (BASSES, ONE_AT_A_TIME))
     nearest = np.zeros(len(start), np.int64)
     for first in range(0, len(start), NOTES_AT_ONCE):
         rows = slice(first, first + NOTES_AT_ONCE)
@@ -176,14 +194,16 @@ def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite) -> Notes:
         near = (np.searchsorted(donor_start, step) + NEIGHBOURS).clip(0, len(donors) - 1)
         steps_away = np.maximum(donor_start[near] - step, step + 1 - donor_end[near]).clip(0)
         cost = np.abs(donor_column[near] - column[rows, None]) + STEP_COST * steps_away + BEND_COST * bends[near]
-        cost += OUT_OF_RANGE_COST * (column[rows, None] < lowest[near])
+        cost += OUT_OF_RANGE_COST * (column[rows, None] < floor[near])
+        is_its_line = (on_bass[near] & is_bass[is_added][rows, None]) | (donor_column[near] == column[rows, None])
+        cost += np.where(is_its_line, -BASS_BONUS * on_bass[near], OUT_OF_RANGE_COST * is_single[near])
         nearest[rows] = near[np.arange(len(near)), cost.argmin(1)]
     low, high = grid.step_ticks[[allowed.first_step, allowed.end_step]]
     start_tick = np.maximum(ticks[start], np.ceil(low))
     end_tick = np.minimum(ticks[new.end[is_added]], min(high, song.end_tick))
     velocity = np.ceil(donors["velocity"][nearest] * NEW_NOTE_LOUDNESS)
-    column = column + 12 * (column < lowest[nearest])
+    column = column + 12 * (column < floor[nearest])
     added = new_notes(start_tick, end_tick, column + LOWEST_PITCH, velocity, donors["part"][nearest])
     added["pitch"] -= transposition(added, song)
-    playable = (column >= lowest[nearest]) & (added["pitch"] >= 0) & (added["pitch"] < 128)
+    playable = (column >= floor[nearest]) & (added["pitch"] >= 0) & (added["pitch"] < 128)
     return added.compress((added["end"] > added["start"]) & playable & while_pitched(added, song))

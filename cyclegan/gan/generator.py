@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from cyclegan.gan.roll import ONSET, PHRASE_STEPS, Roll
+from cyclegan.gan.sheet import Sheet, guessed_sheets
 from cyclegan.networks.arrays import Array, cast, flags, library, pad
 
 PHRASES_AT_ONCE = 16
@@ -27,16 +28,18 @@ def to_cells(roll: Array) -> Array:
 
 class Generator(ABC):
     @abstractmethod
-    def rewrite(self, roll: Array, places: Array, strength: float, protect: bool) -> Array:
-        """Binary rolls to binary rolls. `places` is (batch, steps); `protect` keeps the top line."""
+    def rewrite(self, roll: Array, places: Array, sheet: Array, strength: float, protect: bool) -> Array:
+        """Binary rolls to binary rolls. `places` is (batch, steps); `protect` keeps the tune."""
 
-    def transfer(self, rolls: Roll, places: Array, strength: float = 1.0, protect: bool = True) -> Roll:
+    def transfer(
+        self, rolls: Roll, places: Array, strength: float = 1.0, protect: bool = True, sheets: Sheet | None = None
+    ) -> Roll:
         """(rolls, steps, 84) in and out."""
+        given = rolls, places.astype(np.int64), guessed_sheets(rolls) if sheets is None else sheets
         at_once = max(PHRASES_AT_ONCE * PHRASE_STEPS // rolls.shape[1], 1)
-        batches = [slice(first, first + at_once) for first in range(0, len(rolls), at_once)]
-        return np.concatenate(
-            [self._transfer_batch(rolls[rows], places[rows].astype(np.int64), strength, protect) for rows in batches]
-        )
+        batches = ([array[first : first + at_once] for array in given] for first in range(0, len(rolls), at_once))
+        return np.concatenate([self._transfer_batch(*batch, strength=strength, protect=protect) for batch in batches])
 
-    def _transfer_batch(self, rolls: Array, places: Array, strength: float, protect: bool) -> Array:
-        return to_cells(self.rewrite(to_channels(rolls), places, strength, protect))
+    def _transfer_batch(self, *batch: Array, strength: float, protect: bool) -> Array:
+        rolls, places, sheets = batch
+        return to_cells(self.rewrite(to_channels(rolls), places, sheets, strength, protect))

@@ -75,7 +75,7 @@ class GeneratorObjective(nn.Module):
         genre = [GENRE] * (recipe.genre_weight > 0)
         to_b, to_a = _ask(
             discriminators,
-            [(Batch(fakes[i], real[i].places), _judges_of(1 - i, recipe) + genre) for i in (0, 1)],
+            [(real[i]._replace(roll=fakes[i]), _judges_of(1 - i, recipe) + genre) for i in (0, 1)],
             recipe,
         )
         terms["adversarial"] = generator_loss(to_a[PLAIN[0]]) + generator_loss(to_b[PLAIN[1]])

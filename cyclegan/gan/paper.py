@@ -82,7 +82,7 @@ class PaperGenerator(TorchGenerator):
         probability: Tensor = self.layers(sounding)
         return probability.float()
 
-    def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Tensor:
+    def rewrite(self, roll: Tensor, places: Tensor, sheet: Tensor, strength: float, protect: bool) -> Tensor:
         steps = roll.shape[2]
         phrases = F.pad(roll[:, 0], (0, 0, 0, -steps % PHRASE_STEPS)).reshape(-1, 1, PHRASE_STEPS, PITCHES)
         for amount in (min(strength, 1), strength - 1)[: 1 + (strength > 1)]:

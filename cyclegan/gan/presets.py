@@ -57,7 +57,7 @@ class SharedDiscriminators(Discriminators):
         self.network = StudioDiscriminator(recipe.discriminator, len(HEADS), recipe.deep_features)
 
     def forward(self, questions: Sequence[Question]) -> list[Terms]:
-        rolls, places = (torch.cat(tensors) for tensors in zip(*(batch for batch, _ in questions), strict=True))
+        rolls, places = (torch.cat(tensors) for tensors in zip(*(batch[:2] for batch, _ in questions), strict=True))
         all_scores, all_features = (answer.chunk(len(questions)) for answer in self.network(rolls, places))
         return [
             {head: scores[..., HEADS.index(head)] for head in heads} | {FEATURES: features}

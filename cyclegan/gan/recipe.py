@@ -25,6 +25,7 @@ class Recipe:
     epochs: int = 0
     classifier_steps: int = 1500
     copy_steps: int = 0
+    head_start: int = 0
 
     width: int = 32
     pitch_width: int = 12
@@ -32,6 +33,7 @@ class Recipe:
     residual_blocks: int = PAPER_BLOCKS
     passes: int = 2
     figures: bool = True
+    lead_sheet: bool = True
     discriminator_width: int = 64
     discriminator_pitch_width: int = 16
     discriminator_dilations: tuple[int, ...] = (2,)
@@ -43,6 +45,7 @@ class Recipe:
     transpose: bool = True
     balance: bool = False
     learning_rate: float = 2e-3
+    generator_rate: float = 1.0
     discriminator_decay: float = 0.2
     beta2: float = 0.99
     decay_from: float = 0.5
@@ -65,6 +68,7 @@ class Recipe:
     bass_weight: float = 0.15
     bass_line_weight: float = 0.5
     melody_weight: float = 0.1
+    footing_weight: float = 0.5
     count_weight: float = 0.5
     edit_weight: float = 0.1
     stiffness_weight: float = 0.002
@@ -109,11 +113,10 @@ class Recipe:
 
     @property
     def generator(self) -> Architecture:
-        return (
-            Architecture(PAPER, width=self.width, residual_blocks=self.residual_blocks)
-            if self.is_paper
-            else Architecture(STUDIO, self.passes, self.width, self.pitch_width, self.dilations, self.figures)
-        )
+        if self.is_paper:
+            return Architecture(PAPER, width=self.width, residual_blocks=self.residual_blocks)
+        sizes = self.passes, self.width, self.pitch_width, self.dilations
+        return Architecture(STUDIO, *sizes, self.figures, lead_sheet=self.lead_sheet)
 
     @property
     def discriminator(self) -> Architecture:
@@ -150,6 +153,7 @@ PRESETS = {
         averaging=0.0,
         pool=50,
         figures=False,
+        lead_sheet=False,
         deep_features=False,
         sigma_d=1.0,
         noise="absolute",
@@ -165,13 +169,14 @@ PRESETS = {
         bass_weight=0.0,
         bass_line_weight=0.0,
         melody_weight=0.0,
+        footing_weight=0.0,
         count_weight=0.0,
         edit_weight=0.0,
         stiffness_weight=0.0,
     ),
 }
 NETWORK_SETTINGS = (
-    *("preset", "width", "pitch_width", "dilations", "residual_blocks", "figures"),
+    *("preset", "width", "pitch_width", "dilations", "residual_blocks", "figures", "lead_sheet"),
     *("discriminator_width", "discriminator_pitch_width", "discriminator_dilations", "discriminator_kernels"),
     "deep_features",
 )
@@ -202,6 +207,8 @@ def stored_recipe(settings: Mapping[str, Any], run_format: int) -> Recipe:
     if run_format < 2:
         unnamed = dict.fromkeys(("copy_steps", "logit_noise", "genre_margin", "bass_line_weight", "stray_weight"), 0)
         unnamed |= {"figures": False, "deep_features": False}
+    if run_format < 3:
+        unnamed |= {"lead_sheet": False, "footing_weight": 0}
     if run_format < 3 and settings["preset"] == "paper":
         fixed = {"width": PAPER_WIDTH, "residual_blocks": PAPER_BLOCKS, "discriminator_width": PAPER_WIDTH}
         fixed |= {"discriminator_kernels": (4, 4, 1), "noise": "normal", "shared_noise": False}

@@ -1,5 +1,7 @@
 """Piano-rolls as the models see them: one row per sixteenth, one column per pitch."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,7 @@ from cyclegan.song.sounding import concert_notes, sounding_notes
 
 Roll = NDArray[np.uint8]  # (..., steps, 84); each cell is 0 (silent), HELD or ONSET
 HELD, ONSET = 1, 2
+Cell = TypeVar("Cell", bound=np.generic)
 
 LOWEST_PITCH, PITCHES = 24, 84
 MIDDLE_C = 60 - LOWEST_PITCH
@@ -34,8 +37,11 @@ def note_cells(notes: Notes, grid: Grid) -> tuple[Ints, Ints, Ints]:
 
 
 def draw_notes(notes: Notes, grid: Grid) -> Roll:
-    start, end, column = note_cells(notes, grid)
-    level = np.zeros((grid.steps + 1, PITCHES), np.int32)
+    return draw_cells(*note_cells(notes, grid), grid.steps)
+
+
+def draw_cells(start: Ints, end: Ints, column: Ints, steps: int) -> Roll:
+    level = np.zeros((steps + 1, PITCHES), np.int32)
     np.add.at(level, (start, column), 1)
     np.add.at(level, (end, column), -1)
     roll = (level.cumsum(0, dtype=np.int32)[:-1] > 0).astype(np.uint8)
@@ -86,10 +92,10 @@ def top_line_notes(song: Song, grid: Grid) -> Mask:
     return on_top
 
 
-def cut_phrases(roll: Roll, first_step: int = 0) -> Roll:
-    """(phrases, 64, 84) from `first_step` on; the last is filled up with silence."""
+def cut_phrases(roll: NDArray[Cell], first_step: int = 0) -> NDArray[Cell]:
+    """(phrases, 64, columns) from `first_step` on; the last is filled up with silence."""
     rest = roll[first_step:]
-    return np.pad(rest, ((0, -len(rest) % PHRASE_STEPS), (0, 0))).reshape(-1, PHRASE_STEPS, PITCHES)
+    return np.pad(rest, ((0, -len(rest) % PHRASE_STEPS), (0, 0))).reshape(-1, PHRASE_STEPS, roll.shape[1])
 
 
 def is_full_phrase(phrases: Roll) -> Mask:

@@ -38,13 +38,14 @@ def in_pieces(work: Callable[..., Tensor], batches: Sequence[Tensor], size: int)
 class Batch(NamedTuple):
     roll: Tensor  # (batch, channels, steps, 84)
     places: Tensor  # (batch, steps)
+    sheet: Tensor  # (batch, steps, 15)
 
 
 class TorchGenerator(nn.Module, Generator):
     @torch.no_grad()
-    def _transfer_batch(self, rolls: Array, places: Array, strength: float, protect: bool) -> Array:
+    def _transfer_batch(self, *batch: Array, strength: float, protect: bool) -> Array:
         device = next(self.parameters()).device
-        batches = [torch.from_numpy(array).to(device) for array in (rolls, places)]
+        batches = [torch.from_numpy(array).to(device) for array in batch]
         work = partial(super()._transfer_batch, strength=strength, protect=protect)
         return in_pieces(work, batches, ROLLS_PER_PIECE).cpu().numpy()
 

@@ -1,15 +1,16 @@
 """Swing and straightening, by rule: one warp of time inside each beat, shared by all tracks so that nothing flams."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cyclegan.perform.double_time import double_time_beats
 from cyclegan.song.channels import track_ports
 from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import STEPS_PER_BEAT, Grid
 from cyclegan.song.parameters import mpe_zones
 from cyclegan.song.song import NEW, Floats, Ints, Mask, Notes, Song, retimed
-from cyclegan.song.sounding import audible_notes, sounding_notes
+from cyclegan.song.sounding import sounding_notes
 
 # Places in the beat. Everything from EARLY to LATE can be the off-beat eighth: straight, swung or dotted.
 KNOTS = np.array([0, 0.25, 0.36, 0.44, 0.5, 0.75, 0.8, 1])
@@ -17,31 +18,38 @@ EARLY, LATE = 0.42, 0.84
 DISTINCT_BEATS = 0.12
 # Players swing less as the tempo rises.
 SWING_BPM, SWING_POINT = (60, 140, 280), (0.68, 2 / 3, 0.57)
-SIXTEENTH_GROOVE_SHARE, GROOVE_BEATS = 0.6, 17
 TEXT_EVENTS = (b"\xff\x01", b"\xff\x05")
 
 
-def apply_feel(
-    song: Song, original: Song, grid: Grid, swing: bool, amount: float, beats: range, fixed_parts: frozenset[int]
-) -> Song:
+@dataclass(frozen=True, eq=False)
+class Feel:
+    """How many ticks later each of these is played."""
+
+    knots: Floats
+    shifts: Floats
+    last_tick: int
+
+    def warp(self, ticks: Ints) -> Ints:
+        warped = ticks + np.interp(ticks, self.knots, self.shifts).round().astype(np.int64)
+        return np.asarray(warped.clip(0, np.maximum(ticks, self.last_tick)))
+
+
+def find_feel(song: Song, original: Song, grid: Grid, swing: bool, amount: float, beats: range) -> Feel:
     """Swings or straightens `beats` of the edited `song`. Compound beats already roll, and stay."""
-    notes = song.notes
-    audible = np.append(sounding_notes(original).is_audible, True)[notes["origin"]]
-    movable = ~np.isin(notes["part"], list(fixed_parts))
-    heard = replace(song, notes=notes[audible])
+    heard = replace(song, notes=song.notes[_is_audible(song, original)])
     targets = _swung(heard, original, grid) if swing else _straightened(heard, original, grid)
     active = np.zeros(len(targets), bool)
     active[beats.start : beats.stop] = grid.beat_steps[beats.start : beats.stop] == STEPS_PER_BEAT
     targets = KNOTS + (targets - KNOTS) * amount * active[:, None]
     starts, lengths = grid.beat_ticks[:-1, None], np.diff(grid.beat_ticks)[:, None]
     knots, shifts = (starts + lengths * KNOTS[:-1]).ravel(), (lengths * (targets - KNOTS)[:, :-1]).ravel()
-    knots, shifts = np.append(knots, grid.beat_ticks[-1]), np.append(shifts, 0)
+    return Feel(np.append(knots, grid.beat_ticks[-1]), np.append(shifts, 0), original.last_beat_tick - 1)
 
-    def warp(ticks: Ints) -> Ints:
-        warped = ticks + np.interp(ticks, knots, shifts).round().astype(np.int64)
-        return np.asarray(warped.clip(0, np.maximum(ticks, original.last_beat_tick - 1)))
 
-    movable &= notes["start"] >= grid.beat_ticks[beats.start]
+def apply_feel(song: Song, original: Song, feel: Feel, first_tick: float, fixed_parts: frozenset[int]) -> Song:
+    notes, audible, warp = song.notes, _is_audible(song, original), feel.warp
+    movable = ~np.isin(notes["part"], list(fixed_parts))
+    movable &= notes["start"] >= first_tick
     movable &= audible | _overtaken(notes, audible, warp(notes["start"]))
     start = np.where(movable, warp(notes["start"]), notes["start"])
     # The warp is flat around the off-beat, which would squeeze a short note there to nothing.
@@ -68,6 +76,10 @@ def apply_feel(
     return replace(song, notes=without_collisions(retimed(notes, start, end), song, fixed=~movable), events=events)
 
 
+def _is_audible(song: Song, original: Song) -> Mask:
+    return np.asarray(np.append(sounding_notes(original).is_audible, True)[song.notes["origin"]])
+
+
 def _overtaken(notes: Notes, audible: Mask, start: Ints) -> Mask:
     """What is not heard stays, unless a note of its part would pass it: a keyswitch must stay ahead of its note."""
     offset = notes["part"].astype(np.int64) * (max(start.max(), notes["start"].max()) + 1)
@@ -88,18 +100,8 @@ def _swung(song: Song, original: Song, grid: Grid) -> Floats:
     quick = np.interp(2 * bpm, SWING_BPM, SWING_POINT) / 2
     sixteenths = _through(quick, 0.5 + 0 * quick, 0.5 + quick)
 
-    beat, place = _beat_and_place(audible_notes(original)["start"], grid)
-    count = len(point)
-    has_two_offbeats = _has_two_offbeats(song, original, grid)
-    has_run = _any_in_beat(beat, (place > 0.18) & (place < 0.3), count) & has_two_offbeats
-    window = np.ones(GROOVE_BEATS)
-    runs, struck = (
-        np.convolve(marks, window)[GROOVE_BEATS // 2 :][:count]
-        for marks in (has_run, _any_in_beat(beat, place >= 0, count))
-    )
-    # Where sixteenths carry the groove it is they that swing, as in double time.
-    targets = np.where(has_two_offbeats[:, None], with_pickup, eighths)
-    return np.where((runs > SIXTEENTH_GROOVE_SHARE * struck)[:, None], sixteenths, targets)
+    targets = np.where(_has_two_offbeats(song, original, grid)[:, None], with_pickup, eighths)
+    return np.where(double_time_beats(original, grid)[:, None], sixteenths, targets)
 
 
 def _straightened(song: Song, original: Song, grid: Grid) -> Floats:

@@ -5,7 +5,7 @@ The generator weighs them, so that one weight says "strike where a note began a 
 
 from cyclegan.gan.generator import later
 from cyclegan.gan.roll import PITCHES
-from cyclegan.gan.studio.guide import Guide
+from cyclegan.gan.studio.view import View
 from cyclegan.networks.arrays import Array, flags, library, pad
 
 # Each cue's weight for "strike" and for "hold" before training. A cue that starts near the threshold is tried early.
@@ -13,24 +13,24 @@ NOTE_CUES_START = ((1.0, 1, 1, 0, 1, 0), (0.0, 0, 0, 0, 0, -1))
 FIGURE_CUES = 9
 
 
-def note_cues(roll: Array, guide: Guide) -> list[Array]:
+def note_cues(roll: Array, view: View) -> list[Array]:
     """Move, strike again, lengthen, or keep to the source's pitches."""
     sounding, onsets = roll.swapaxes(0, 1)
     return [
         later(onsets),
         later(onsets, -1),
         sounding - onsets,
-        guide.melody,
-        1 - guide.foreign,
+        view.melody,
+        1 - view.foreign,
         later(sounding) * (1 - sounding),
     ]
 
 
-def figure_cues(roll: Array, guide: Guide) -> list[Array]:
+def figure_cues(roll: Array, view: View) -> list[Array]:
     """The voices of the source's chord, to break it; and pitches a tone or less from a note, to connect a line."""
-    xp, voice = library(roll), guide.voice
+    xp, voice = library(roll), view.voice
     lowest = [flags(voice == number) for number in (1, 2, 3, 4)]
-    under_the_top = (1 - guide.silent) * (voice == xp.amax(voice, 2)[..., None] - 1)
+    under_the_top = (1 - view.silent) * (voice == xp.amax(voice, 2)[..., None] - 1)
     bass_an_octave_up = pad(lowest[0], (12, -12))
     padded = pad(roll[:, 1], (2, 2))
     beside = xp.amax(xp.stack([padded[..., shift : shift + PITCHES] for shift in (0, 1, 3, 4)]), 0)

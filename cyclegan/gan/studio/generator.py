@@ -10,7 +10,10 @@ import numpy as np
 from cyclegan.gan.architecture import Architecture
 from cyclegan.gan.generator import Generator
 from cyclegan.gan.studio.cues import figure_cues, note_cues
-from cyclegan.gan.studio.guide import Guide, decode, read_guide, with_bass
+from cyclegan.gan.studio.rules import Rules
+from cyclegan.gan.studio.sheet_rules import SheetRules
+from cyclegan.gan.studio.top_line_rules import TopLineRules
+from cyclegan.gan.studio.view import View
 from cyclegan.networks.arrays import Array, count_to, flags, floats, join_from, library, pad, permute, split_last
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.networks.layers import Layer, layer_norm, linear, look_up
@@ -35,40 +38,46 @@ def unfold(features: Array) -> Array:
     return join_from(permute(split_last(features, -1, OCTAVES), 0, 3, 1, 4, 2), 3)
 
 
+def read_rules(sizes: Architecture, source: Array, places: Array, sheet: Array, protect: bool = True) -> Rules:
+    if sizes.lead_sheet:
+        return SheetRules(source, places, sheet, protect)
+    return TopLineRules(source, places, sizes.figures, protect)
+
+
 class StudioGenerator(Generator):
     def __init__(self, weights: Layer, sizes: Architecture) -> None:
         self.weights, self.sizes = weights, sizes
 
-    def logits(self, roll: Array, places: Array, guide: Guide) -> Array:
+    def logits(self, roll: Array, places: Array, view: View) -> Array:
         """Of "strike" and "hold", for every cell."""
         xp, weights, figures = library(roll), self.weights, self.sizes.figures
-        lines = xp.stack([guide.melody, *[flags(guide.voice == 1)] * figures], 1)
-        features = floats(fold(xp.concatenate([roll, lines], 1)))
-        hidden = layer_norm(trunk(weights.trunk, self.sizes.dilations, features, places))
+        lines = xp.stack([view.melody, *[flags(view.voice == 1)] * figures], 1)
+        features = fold(xp.concatenate([roll, lines], 1))
+        if self.sizes.lead_sheet:
+            features = xp.concatenate([features, split_last(view.sheet, -1, 12).mT], 3)
+        hidden = layer_norm(trunk(weights.trunk, self.sizes.dilations, floats(features), places))
         by_octave, by_cue = unfold(floats(linear(weights.by_octave, hidden))), floats(linear(weights.by_cue, hidden))
         plain = flags(roll > 0.5)  # No gradient passes through a cue.
-        cues = note_cues(plain, guide)
+        cues = note_cues(plain, view)
         if figures:
-            cues += figure_cues(plain, guide)
+            cues += figure_cues(plain, view)
             pattern = weights.bar_pattern + xp.tile(weights.beat_pattern, (STEPS_PER_BAR // 4, 1))
             by_cue = by_cue + PATTERN_GAIN * look_up(pattern, places)[:, :, None]
         keep, add = by_octave[:, :2], by_octave[:, 2:]
         return add + (keep - add) * strikes_and_holds(roll) + _weighed(cues, by_cue)
 
-    def rewrite(self, roll: Array, places: Array, strength: float, protect: bool) -> Array:
+    def rewrite(self, roll: Array, places: Array, sheet: Array, strength: float, protect: bool) -> Array:
         if not strength:
             return roll
-        figures = self.sizes.figures
-        guide = read_guide(roll, places, figures, protect)
-        source, firmness = roll, FIRMNESS if figures else 1
+        rules, firmness = read_rules(self.sizes, roll, places, sheet, protect), FIRMNESS if self.sizes.figures else 1
         push = firmness * BOLDNESS * max(strength - 1, 0) * floats(1 - 2 * strikes_and_holds(roll))
         push[:, 0] *= (places % 2 == 0)[..., None]  # Pushed on to sixteenths, notes would creep off the beat.
         for share in self._pass_shares(strength):
-            logits = self._in_stretches(roll, places, guide)
+            logits = self._in_stretches(roll, places, rules.view)
             if share < 1:  # The surest edits come first.
                 logits += firmness * CAUTION * math.log(share) * floats(1 - 2 * strikes_and_holds(roll))
-            roll = decode(logits + push, guide)
-        return with_bass(roll, source, guide, places, logits[:, 0]) if figures else roll
+            roll, _ = rules.decode(logits + push)
+        return rules.finished(roll, logits)
 
     def _pass_shares(self, strength: float) -> list[float]:
         """How much of each pass is made: above strength 1 there are more."""
@@ -76,17 +85,17 @@ class StudioGenerator(Generator):
         total = float(np.interp(strength, [0, FIRST_PASS_STRENGTH, 1, 2], [0, 1, passes, 2 * passes]))
         return [min(total - index, 1) for index in range(math.ceil(total))]
 
-    def _in_stretches(self, roll: Array, places: Array, guide: Guide) -> Array:
+    def _in_stretches(self, roll: Array, places: Array, view: View) -> Array:
         """Each stretch brings all the context that the layers reach, so none shows a seam."""
         xp, steps, reach = library(roll), roll.shape[2], sum(self.sizes.dilations) + 2
-        roll, *masks = (pad(cells, (0, 0, reach, reach)) for cells in (roll, *guide))
+        roll, *masks = (pad(cells, (0, 0, reach, reach)) for cells in (roll, *view))
         beyond = count_to(reach, places)
         places = xp.concatenate([places[:, :1] - reach + beyond, places, places[:, -1:] + 1 + beyond], 1)
 
         def stretch(inner: slice) -> Array:
             span = slice(inner.start, inner.stop + 2 * reach)
-            guide = Guide(*(mask[:, span] for mask in masks))
-            return self.logits(roll[:, :, span], places[:, span] % STEPS_PER_BAR, guide)[:, :, reach:-reach]
+            view = View(*(mask[:, span] for mask in masks))
+            return self.logits(roll[:, :, span], places[:, span] % STEPS_PER_BAR, view)[:, :, reach:-reach]
 
         if xp is not np:  # Training's phrases are short, and torch has threads of its own.
             return stretch(slice(0, steps))

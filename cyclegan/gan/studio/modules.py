@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from cyclegan.gan.architecture import Architecture
 from cyclegan.gan.studio.cues import FIGURE_CUES, NOTE_CUES_START
 from cyclegan.gan.studio.generator import OCTAVES, StudioGenerator, fold
-from cyclegan.gan.studio.guide import Guide
+from cyclegan.gan.studio.view import SHEET_FEATURES, View
 from cyclegan.gan.trainable import TorchGenerator
 from cyclegan.networks.modules import Trunk
 from cyclegan.networks.precision import fast_precision
@@ -26,9 +26,8 @@ class TrainableGenerator(TorchGenerator):
         super().__init__()
         self.sizes = sizes
         start = F.pad(torch.tensor(NOTE_CUES_START), (0, FIGURE_CUES * sizes.figures)).flatten()
-        self.trunk = Trunk(
-            (3 + sizes.figures) * OCTAVES, STEPS_PER_BAR, sizes.width, sizes.pitch_width, len(sizes.dilations)
-        )
+        features = (3 + sizes.figures) * OCTAVES + sizes.lead_sheet * SHEET_FEATURES
+        self.trunk = Trunk(features, STEPS_PER_BAR, sizes.width, sizes.pitch_width, len(sizes.dilations))
         self.by_octave = nn.Linear(sizes.width, 4 * OCTAVES)
         self.by_cue = nn.Linear(sizes.width, len(start))
         for head in (self.by_octave, self.by_cue):
@@ -38,12 +37,12 @@ class TrainableGenerator(TorchGenerator):
         if sizes.figures:  # Weights that depend on nothing but the place, and so come round in every bar or beat.
             self.bar_pattern, self.beat_pattern = (nn.Parameter(torch.zeros(n, len(start))) for n in (STEPS_PER_BAR, 4))
 
-    def forward(self, roll: Tensor, places: Tensor, guide: Guide) -> Any:
-        return StudioGenerator(self, self.sizes).logits(roll, places, guide)
+    def forward(self, roll: Tensor, places: Tensor, view: View) -> Any:
+        return StudioGenerator(self, self.sizes).logits(roll, places, view)
 
-    def rewrite(self, roll: Tensor, places: Tensor, strength: float, protect: bool) -> Any:
+    def rewrite(self, roll: Tensor, places: Tensor, sheet: Tensor, strength: float, protect: bool) -> Any:
         with fast_precision(roll.device):
-            return StudioGenerator(self, self.sizes).rewrite(roll, places, strength, protect)
+            return StudioGenerator(self, self.sizes).rewrite(roll, places, sheet, strength, protect)
 
 
 class StudioDiscriminator(nn.Module):

@@ -8,6 +8,7 @@ from torch import Tensor
 from cyclegan.data.dataset import Phrases
 from cyclegan.gan.generator import to_channels
 from cyclegan.gan.roll import PITCHES
+from cyclegan.gan.sheet import transposed
 from cyclegan.gan.trainable import Batch
 from cyclegan.song.grid import STEPS_PER_BAR
 
@@ -18,9 +19,8 @@ class Batches:
     def __init__(self, phrases: Phrases, seed: tuple[int, ...], device: torch.device, most: int | None = None) -> None:
         if most is not None:
             phrases = phrases.select(np.random.default_rng(seed).permutation(len(phrases))[:most])
-        self._rolls, self._places = (
-            torch.from_numpy(phrases.rolls).to(device),
-            torch.from_numpy(phrases.places).to(device),
+        self._rolls, self._places, self._sheets = (
+            torch.from_numpy(array).to(device) for array in (phrases.rolls, phrases.places, phrases.sheets)
         )
         self._seed, self._epoch, self._order = seed, -1, torch.zeros(0)
 
@@ -38,11 +38,11 @@ class Batches:
         steps = STEPS_PER_BAR * torch.randint(5 - bars, (size, 1), device=device) + torch.arange(
             bars * STEPS_PER_BAR, device=device
         )
-        rolls = self._rolls[rows, steps]
+        rolls, sheets = self._rolls[rows, steps], self._sheets[rows, steps]
         if transpose:
-            windows = F.pad(rolls, (6, 5)).unfold(2, PITCHES, 1)
-            rolls = windows[torch.arange(size, device=device), :, torch.randint(12, (size,), device=device)]
-        return Batch(to_channels(rolls), self._places[rows, steps].long())
+            windows, window = F.pad(rolls, (6, 5)).unfold(2, PITCHES, 1), torch.randint(12, (size,), device=device)
+            rolls, sheets = windows[torch.arange(size, device=device), :, window], transposed(sheets, 6 - window)
+        return Batch(to_channels(rolls), self._places[rows, steps].long(), sheets)
 
 
 class Pool(torch.nn.Module):

@@ -114,14 +114,16 @@ class Trainer:
         real = [self._take(genre, step, recipe.batch, recipe.bars) for genre in range(len(self._batches))]
 
         self.discriminators.requires_grad_(False)
-        with fast_precision(self.device):
+        is_learning = step >= recipe.head_start
+        with fast_precision(self.device), torch.set_grad_enabled(is_learning):
             loss, terms, made = self._generator_objective(real[:2])
         # CUDA graphs reuse their output buffers.
         terms, made = (
             {name: term.clone() for name, term in (terms | {"generators": loss.detach()}).items()},
             [fake.clone() for fake in made],
         )
-        self._descend("generators", loss, rate, recipe.clip_gradients)
+        if is_learning:
+            self._descend("generators", loss, rate * recipe.generator_rate, recipe.clip_gradients)
         for name, adaptive in self.adaptive_weights.items():
             adaptive.observe(torch.stack([terms[f"{name}_from_a"], terms[f"{name}_from_b"]]))
         if recipe.averaging:
@@ -130,7 +132,7 @@ class Trainer:
                 torch._foreach_lerp_(list(self.averaged.parameters()), list(self.generators.parameters()), share)
 
         self.discriminators.requires_grad_(True)
-        fakes = [Batch(self._pools[i](made[i]) if recipe.pool else made[i], real[i].places) for i in (1, 0)]
+        fakes = [real[i]._replace(roll=self._pools[i](made[i]) if recipe.pool else made[i]) for i in (1, 0)]
         with fast_precision(self.device):
             loss, features = self._discriminator_objective(real, fakes)
         if features:
@@ -143,10 +145,10 @@ class Trainer:
         return terms
 
     def _take(self, genre: int, step: int, size: int, bars: int) -> Batch:
-        roll, places = self._batches[genre].take(
+        batch = self._batches[genre].take(
             step * self.processes.size + self.processes.rank, size, bars, self.recipe.transpose
         )
-        return Batch(roll[:, :1] if self.recipe.is_paper else roll, places)
+        return batch._replace(roll=batch.roll[:, :1]) if self.recipe.is_paper else batch
 
     def _seed(self, phase: int, step: int) -> None:
         """Chance depends only on the step, so a checkpoint need not hold any random state."""

@@ -43,7 +43,9 @@ class Validation:
         pair = self._trainer.averaged
         with fast_precision(self._trainer.device):
             cycles = [
-                run_cycle(pair.away_from(index), pair.away_from(1 - index), phrases.rolls, phrases.places)
+                run_cycle(
+                    pair.away_from(index), pair.away_from(1 - index), phrases.rolls, phrases.places, phrases.sheets
+                )
                 for index, phrases in enumerate(self._held_out)
             ]
         self._write_sample(step, cycles)
@@ -71,7 +73,7 @@ class Validation:
 
     def _write_sample(self, step: int, cycles: Sequence[Cycle]) -> None:
         """Two phrases of middling density from each genre, before and after."""
-        for name, (real, there, _) in zip("ab", cycles, strict=True):
+        for name, (real, there, *_) in zip("ab", cycles, strict=True):
             typical = np.argsort((real == ONSET).sum((1, 2)), kind="stable")[len(real) // 2 :][:2]
             for label, rolls in (("before", real), ("after", there)):
                 song = roll_song(rolls[typical].reshape(-1, PITCHES))
