@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cyclegan.cli.prepare import prepared
 from cyclegan.cli.progress import ProgressBar
-from cyclegan.data.dataset import Genre, fit_for_training
+from cyclegan.data.dataset import Genre, fit_for_training, without_shared_songs
 from cyclegan.errors import CycleganError
 from cyclegan.gan.architecture import VARIANTS
 from cyclegan.gan.recipe import PRESETS, Recipe, make_recipe, read_recipe_file
@@ -110,10 +110,9 @@ def gather(arguments: argparse.Namespace, recipe: Recipe) -> tuple[Settings, Seq
     )  # Refuses a wrong variant or name before the slow part.
     genres = [prepared(source, recipe.is_paper) for source in sources]
     settings = Settings(tuple(arguments.names or [genre.report.name for genre in genres]), recipe, arguments.device)
-    try:
-        genres = fit_for_training(genres, settings.genres)
-    finally:
-        print(*(line for genre in genres for line in genre.report.lines()), sep="\n")
+    genres = without_shared_songs(genres, settings.genres)
+    print(*(line for genre in genres for line in genre.report.lines()), sep="\n")
+    genres = fit_for_training(genres, settings.genres)
     from cyclegan.training.device import choose_device
 
     choose_device(settings.device)

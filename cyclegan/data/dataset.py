@@ -20,6 +20,7 @@ from cyclegan.song.song import Ints, Mask
 FORMAT = 2  # Format 1 has no sheets.
 SPLITS = ("train", "val", "test")
 FEWEST_SONGS, FEWEST_TRAINING_PHRASES = 5, 50
+HELD_OUT_SHARE, PAPER_HELD_OUT_SHARE = 0.1, 0.05
 UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -70,6 +71,32 @@ class Phrases:
 class Genre:
     report: Report
     splits: dict[str, Phrases]
+    files: dict[int, str] = field(default_factory=dict)  # each song's file, by its fingerprint
+    drawn: tuple[str, ...] = ()  # the splits that no folder gave
+
+    @property
+    def songs(self) -> Ints:
+        return np.unique(np.concatenate([phrases.songs for phrases in self.splits.values()]))
+
+    def held_out(self) -> "Genre":
+        """With each split that is empty drawn from the training songs."""
+        splits, train = dict(self.splits), self.splits["train"]
+        if self.report.songs:
+            train = train.select(np.argsort(train.songs, kind="stable"))
+        # The paper's phrases name no song, but neighbours share one, so a block from the end is held out.
+        songs = np.unique(train.songs) if self.report.songs else train.songs
+        count = max(round(len(songs) * (HELD_OUT_SHARE if self.report.songs else PAPER_HELD_OUT_SHARE)), 1)
+        drawn = tuple(split for split in ("test", "val") if not len(splits[split]))
+        for split in drawn:
+            songs, splits[split] = songs[:-count], train.select(np.isin(train.songs, songs[-count:]))
+        splits["train"] = train.select(np.isin(train.songs, songs))
+        report = replace(self.report, phrases={split: len(splits[split]) for split in SPLITS})
+        return Genre(report, splits, self.files, drawn)
+
+    def pooled(self, splits: Sequence[str]) -> "Genre":
+        """With these held-out splits back among the training songs."""
+        train = Phrases.joined([self.splits[split] for split in SPLITS if split == "train" or split in splits])
+        return replace(self, splits=self.splits | dict.fromkeys(splits, Phrases.joined([])) | {"train": train})
 
     def save(self, path: Path) -> None:
         write_bytes(path, self.to_bytes())
@@ -78,7 +105,9 @@ class Genre:
         arrays = {
             f"{split}_{name}": array for split, phrases in self.splits.items() for name, array in vars(phrases).items()
         }
-        np.savez_compressed(buffer := io.BytesIO(), format=FORMAT, report=json.dumps(asdict(self.report)), **arrays)
+        report = json.dumps(asdict(self.report))
+        origins = json.dumps({"files": [*self.files.items()], "drawn": self.drawn})
+        np.savez_compressed(buffer := io.BytesIO(), format=FORMAT, report=report, origins=origins, **arrays)
         return buffer.getvalue()
 
 
@@ -92,7 +121,9 @@ def load_genre(path: Path) -> Genre:
                 rolls, places, songs = (file[f"{split}_{name}"] for name in ("rolls", "places", "songs"))
                 sheets = guessed_sheets(rolls) if version == 1 else file[f"{split}_sheets"]
                 splits[split] = Phrases(rolls, places, songs, sheets)
-            return Genre(Report(**json.loads(str(file["report"]))), splits)
+            report = Report(**json.loads(str(file["report"])))
+            origins = json.loads(str(file["origins"])) if "origins" in file else {"files": [], "drawn": []}
+            return Genre(report, splits, dict(origins["files"]), tuple(origins["drawn"]))
     except UNREADABLE as error:
         raise CycleganError(f"{path}: this is not data from the prepare command, or it is damaged.") from error
 
@@ -108,32 +139,48 @@ def stored_songs(path: Path) -> set[int]:
 
 def fit_for_training(genres: Sequence[Genre], names: Sequence[str]) -> list[Genre]:
     """Names the genres, drops songs that are in more than one, and refuses too little data."""
-    songs = [np.unique(np.concatenate([phrases.songs for phrases in genre.splits.values()])) for genre in genres]
-    fingerprints, counts = np.unique(np.concatenate(songs), return_counts=True)
-    shared = fingerprints[counts > 1]
+    genres = without_shared_songs(genres, names)
+    if lack := next(filter(None, map(shortage, genres)), None):
+        raise CycleganError(lack)
+    return genres
+
+
+def without_shared_songs(genres: Sequence[Genre], names: Sequence[str]) -> list[Genre]:
+    """Each is named, and split as if the songs that it shares had never been in it."""
+    named = [replace(genre, report=replace(genre.report, name=name)) for genre, name in zip(genres, names, strict=True)]
     result = []
-    for genre, name, own in zip(genres, names, songs, strict=True):
-        report = replace(genre.report, name=name)
-        splits = genre.splits
-        if dropped := int(np.isin(own, shared).sum()):
-            splits = {split: phrases.select(~np.isin(phrases.songs, shared)) for split, phrases in splits.items()}
-            skipped = [*report.skipped, (f"{dropped} of its pieces", "also in another genre")]
-            report = replace(
-                report,
-                songs=max(report.songs - dropped, 0),
-                phrases={k: len(v) for k, v in splits.items()},
-                skipped=skipped,
-            )
-        if (
-            len(own) - dropped < FEWEST_SONGS
-            or len(splits["train"]) < FEWEST_TRAINING_PHRASES
-            or not all(map(len, splits.values()))
-        ):
-            raise CycleganError(
-                f"Too little music for {name}: it has {len(own) - dropped} usable songs of its own "
-                f"with {len(splits['train'])} four-bar phrases to train on. "
-                f"A genre needs {FEWEST_SONGS} songs and {FEWEST_TRAINING_PHRASES} such phrases, "
-                "with a song each left over to validate and test."
-            )
-        result.append(Genre(report, splits))
+    for genre in named:
+        others = {song: other for other in named if other is not genre for song in other.songs.tolist()}
+        if shared := {song: others[song] for song in genre.songs.tolist() if song in others}:
+            genre = _without(genre.pooled(genre.drawn), shared).held_out()
+        if not len(genre.splits["train"]):  # A folder that is merely called test, say, marks no split.
+            genre = genre.pooled(("val", "test")).held_out()
+        result.append(genre)
     return result
+
+
+def shortage(genre: Genre) -> str | None:
+    """Why it is too little to train on, if it is."""
+    songs, phrases = len(genre.songs), len(genre.splits["train"])
+    if songs >= FEWEST_SONGS and phrases >= FEWEST_TRAINING_PHRASES and all(map(len, genre.splits.values())):
+        return None
+    return (
+        f"Too little music for {genre.report.name}: it has {songs} usable song{'s' * (songs != 1)} of its own "
+        f"with {phrases} four-bar phrases to train on. "
+        f"A genre needs {FEWEST_SONGS} songs and {FEWEST_TRAINING_PHRASES} such phrases, "
+        "with a song each left over to validate and test."
+    )
+
+
+def _without(genre: Genre, shared: dict[int, Genre]) -> Genre:
+    """`shared` has the other genre of each song. Data that an earlier release prepared knows no files."""
+    skipped = []
+    for song, other in shared.items():
+        name, there = genre.files.get(song, "a song"), other.files.get(song)
+        skipped.append((name, f"also in {other.report.name}" + f", as {there}" * (there not in (None, name))))
+    songs = max(genre.report.songs - len(shared), 0)
+    return replace(
+        genre,
+        report=replace(genre.report, songs=songs, skipped=[*sorted(skipped), *genre.report.skipped]),
+        splits={split: phrases.select(~np.isin(phrases.songs, [*shared])) for split, phrases in genre.splits.items()},
+    )

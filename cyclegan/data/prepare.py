@@ -25,8 +25,6 @@ from cyclegan.song.grid import STEPS_PER_BAR, Grid
 from cyclegan.song.song import METER, Song
 from cyclegan.song_sheet import song_sheet
 
-HELD_OUT_SHARE = 0.1
-PAPER_VALIDATION_SHARE = 0.05
 COMMON_TIME_PLACES = (np.arange(PHRASE_STEPS) % STEPS_PER_BAR).astype(np.uint8)
 
 
@@ -59,7 +57,7 @@ def prepare(
 
 def _build(name: str, sources: list[SourceFile], paper_filters: bool, on_file: Callable[[int, int], None]) -> Genre:
     known = {song.sha256: song for song in corpus_songs()}
-    pieces: dict[str | None, list[Phrases]] = defaultdict(list)
+    pieces: dict[str, list[Phrases]] = defaultdict(list)
     first_seen: dict[int, str] = {}
     skipped, terms, songs = [], set(), 0
     for index, source in enumerate(sorted(sources, key=_natural_order)):
@@ -77,32 +75,16 @@ def _build(name: str, sources: list[SourceFile], paper_filters: bool, on_file: C
             skipped.append((source.name, str(error).removeprefix(f"{source.name}: ").rstrip(".")))
             continue
         folders = [part.lower() for part in PurePosixPath(source.name).parts[:-1]]
-        pieces[next((split for split in SPLITS if split in folders), None)].append(phrases)
+        pieces[next((split for split in SPLITS if split in folders), "train")].append(phrases)
         songs += not is_phrase
         if listed:
             terms.add(f"{listed.repo}: {TERMS[listed.repo]}")
-    splits = _split(pieces, by_song=songs > 0)
-    return Genre(
-        Report(name, songs, {split: len(phrases) for split, phrases in splits.items()}, skipped, sorted(terms)), splits
-    )
+    splits = {split: Phrases.joined(pieces[split]) for split in SPLITS}
+    return Genre(Report(name, songs, {}, skipped, sorted(terms)), splits, first_seen).held_out()
 
 
 def _natural_order(source: SourceFile) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", source.name)]
-
-
-def _split(pieces: dict[str | None, list[Phrases]], by_song: bool) -> dict[str, Phrases]:
-    """Folders named train, val or test are honoured; a split that has none is taken from the rest."""
-    rest = pieces[None] + pieces["train"]
-    if by_song:
-        rest.sort(key=lambda phrases: int(phrases.songs[0]))
-    # The paper's phrases name no song, but neighbours share one, so a block from the end is held out.
-    count = max(round(len(rest) * (HELD_OUT_SHARE if by_song else PAPER_VALIDATION_SHARE)), 1)
-    for split in ("test", "val"):
-        if not pieces[split]:
-            rest, pieces[split] = rest[:-count], rest[-count:]
-    pieces["train"] = rest
-    return {split: Phrases.joined(pieces[split]) for split in SPLITS}
 
 
 def _fingerprint(data: bytes) -> int:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.formats.archive import is_hidden, is_zip_name, visible_members
-from cyclegan.formats.midi import MOST_BYTES, is_midi_name
+from cyclegan.formats.midi import MOST_BYTES, SUFFIXES, is_midi_name
 
 MOST_FILES = 100_000
 MOST_TOTAL_BYTES = 1_000_000_000
+READ_SUFFIXES = (*SUFFIXES, ".npy", ".zip")  # Any other file is only named in the report.
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from cyclegan import CycleganError
 from cyclegan.cli import main
 from cyclegan.data import cache, corpus, sources
 from cyclegan.data import prepare as preparing
-from cyclegan.data.dataset import fit_for_training, load_genre
+from cyclegan.data.dataset import SPLITS, Genre, fit_for_training, load_genre
 from cyclegan.data.prepare import prepare
 from tests.songs import CASES, made_up_song, midi_bytes, notes, played
 
@@ -138,6 +138,35 @@ def test_songs_in_both_genres_count_for_neither(genres):
     march = load_genre(prepare(genres[0]))
     with pytest.raises(CycleganError, match="0 usable songs of its own"):
         fit_for_training([march, march], ["a", "b"])
+
+
+def songs_by_split(genre):
+    return {split: phrases.songs.tolist() for split, phrases in genre.splits.items()}
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_a_shared_song_is_named_and_dropped_before_the_split(split, genres, tmp_path):
+    march = load_genre(prepare(genres[0]))
+    name = march.files[march.splits[split].songs[0]]
+    other, without = shutil.copytree(genres[1], tmp_path / "other"), shutil.copytree(genres[0], tmp_path / "without")
+    (without / name).rename(other / "borrowed.mid")
+    fitted = fit_for_training([march, load_genre(prepare(other))], ["a", "b"])
+    assert [songs_by_split(genre) for genre in fitted] == [
+        songs_by_split(load_genre(prepare(folder))) for folder in (without, genres[1])
+    ]
+    assert [genre.report.skipped for genre in fitted] == [
+        [(name, "also in b, as borrowed.mid")],
+        [("borrowed.mid", f"also in a, as {name}")],
+    ]
+    # As an earlier release prepared it.
+    old = fit_for_training([Genre(march.report, march.splits), load_genre(prepare(other))], ["a", "b"])[0]
+    assert (old.report.phrases, old.report.skipped[0][0]) == ({"train": 56, "val": 8, "test": 8}, "a song")
+
+
+def test_songs_that_are_all_in_a_folder_called_test_can_be_trained_on(genres, tmp_path):
+    shutil.copytree(genres[0], tmp_path / "test")
+    fitted, _ = fit_for_training([load_genre(prepare(folder)) for folder in (tmp_path, genres[1])], ["a", "b"])
+    assert songs_by_split(fitted) == songs_by_split(load_genre(prepare(genres[0])))
 
 
 @pytest.fixture
