@@ -14,11 +14,11 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from cyclegan.errors import CycleganError
 from cyclegan.evaluation.scores import mean_of, merit
 from cyclegan.gan.trainable import Terms
 from cyclegan.training.checkpoint import load_checkpoint, save_checkpoint
 from cyclegan.training.device import choose_device, describe_device, is_out_of_memory, peak_memory_gb
+from cyclegan.training.faults import DIVERGED, OUT_OF_MEMORY, SILENT
 from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.gan.validation import Validation
 from cyclegan.training.processes import Processes
@@ -28,7 +28,7 @@ from cyclegan.training.threads import Threads, run_threads
 REPORT_EVERY_S, CHECKPOINT_EVERY_S = 2.0, 30.0
 VALIDATE_AT = (0.03, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0)
 FEWEST_STEPS_BETWEEN_VALIDATIONS = 100
-CLASSIFIER_STEPS_PER_MINUTE = 150
+CLASSIFIER_STEPS_PER_MINUTE, CLASSIFIER_SHARE = 150, 0.2
 SILENT_BELOW, SILENT_STEPS = 0.02, 2000
 CONVERGED_GAIN, CONVERGED_EPOCHS = 0.01, 3
 
@@ -79,9 +79,7 @@ def train(
             return loop(False).go(interrupted)
     except (MemoryError, RuntimeError) as error:
         if is_out_of_memory(error):
-            raise CycleganError(
-                "The device ran out of memory; train again with a smaller --batch, or close other programs."
-            ) from error
+            raise OUT_OF_MEMORY.error() from error
         raise
 
 
@@ -182,7 +180,10 @@ class _Loop:
         self.summed_steps += 1
         progress.step += 1
         now = time.monotonic()
-        progress.seconds, self.clock = progress.seconds + now - self.clock, now
+        took_s, self.clock = now - self.clock, now
+        progress.seconds += took_s
+        if progress.step < 0 and not self.steps:
+            progress.step = self.processes.from_main(max(progress.step, self._classifier_step_due(took_s)))
         if progress.step == 0:
             progress.classifier_seconds = progress.seconds
             self.threads.start_round()
@@ -193,6 +194,11 @@ class _Loop:
             self._report()
             progress.epoch_cycle_losses.append(progress.epoch_cycle_sum / trainer.steps_per_epoch)
             progress.epoch_cycle_sum = 0.0
+
+    def _classifier_step_due(self, step_s: float) -> int:
+        """A slow machine skips steps, so that the learning rate still runs its course within the classifier's share."""
+        used = (self.progress.seconds + step_s) / (CLASSIFIER_SHARE * 60 * self.recipe.minutes)
+        return min(int(used * self.classifier_steps) - self.classifier_steps, 0)
 
     def _generators_step(self, fraction: float) -> Terms:
         try:
@@ -228,16 +234,11 @@ class _Loop:
         rate = count / max(time.monotonic() - self.reported_at, 1e-6)
         self.sums, self.summed_steps, self.reported_at = defaultdict(float), 0, time.monotonic()
         if not all(map(math.isfinite, means.values())):
-            raise CycleganError(
-                "The loss is no longer a number; train again with a lower --learning-rate. "
-                "The best model so far is kept."
-            )
+            raise DIVERGED.error()
         progress.epoch_cycle_sum += count * means.get("cycle", 0)
         progress.silent_steps = progress.silent_steps + count if means.get("loudness", 1) < SILENT_BELOW else 0
         if progress.silent_steps > SILENT_STEPS:
-            raise CycleganError(
-                "A generator has collapsed to silence; train again with a higher --sigma-d or a lower --learning-rate."
-            )
+            raise SILENT.error()
         if self.processes.is_main:
             self.run.append_metrics({"step": progress.step, "seconds": round(progress.seconds, 1), "losses": means})
         left_s = (self.steps - progress.step) / rate if self.steps else 60 * self.recipe.minutes - progress.seconds

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -16,6 +17,7 @@ from cyclegan.training import loop
 from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
 from tests.songs import POP, ROOT, notes
+from tests.training.conftest import TINY
 
 STEPS = 250
 FLAGS = ("--steps", STEPS, "--variant", "partial")
@@ -124,6 +126,24 @@ def test_running_out_of_memory_says_what_to_change(train, monkeypatch, capsys):
 def test_a_time_budget_ends_the_run(train):
     status, folder = train("run", "--minutes", 0.03)
     assert (status, Run(folder).recorded_status().state) == (0, "finished")
+
+
+def test_a_slow_classifier_gets_a_fifth_of_the_time_and_its_whole_schedule(train, monkeypatch, tmp_path):
+    clock, seen, step = [0.0], [], Trainer.classifier_step
+
+    def slow(self, number, steps):
+        seen.append(number / steps)
+        clock[0] += 0.9
+        return step(self, number, steps)
+
+    monkeypatch.setattr(Trainer, "classifier_step", slow)
+    monkeypatch.setattr(Trainer, "step", lambda *_: clock.append(clock.pop() + 30) or {})
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    (recipe := tmp_path / "long.toml").write_text(TINY.replace("classifier_steps = 3", "classifier_steps = 1500"))
+    _, folder = train("run", "--minutes", 2, "--recipe", recipe)
+    assert 22 < next(row["seconds"] for row in Run(folder).metrics() if row["step"] == 0) <= 24
+    assert seen == sorted(set(seen))
+    assert seen[-1] > 0.9
 
 
 def test_prepared_data_needs_only_torch_numpy_and_safetensors(genres, tiny, tmp_path):
