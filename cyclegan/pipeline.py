@@ -9,7 +9,7 @@ from cyclegan.arranger.like.distil import style_of
 from cyclegan.arranger.style import Style
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
-from cyclegan.gan.roll import in_model_range, song_roll
+from cyclegan.gan.roll import in_model_range
 from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, shipped_model
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Corrections, Options
@@ -20,7 +20,6 @@ from cyclegan.redrum import redrum
 from cyclegan.reorchestrate import band_style, reorchestrate
 from cyclegan.restyle import SWUNG_GENRE, mended, restyle, restyle_back
 from cyclegan.scope import Draft, Scope
-from cyclegan.song.grid import written_grid
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
 
@@ -89,15 +88,6 @@ def round_trip(there: Transfer) -> Transfer:
         raise CycleganError("Only a CycleGAN's take has a round trip.")
     back = restyle_back(there.draft, there.scope, there.draft.model)
     return Transfer(there.scope, back, back.song, is_round_trip=True)
-
-
-def sample_take(before: Song, after: Song, model: Model, to: str) -> Transfer:
-    """A take of what a generator wrote in training."""
-    grid = written_grid(max(before, after, key=lambda song: song.end_tick))
-    options = Options(to=to, plain=True, melody="none")
-    scope = Scope(Analysis(before, options.corrections, grid), options)
-    draft = restyle(scope, model, song_roll(after, scope.analysis.grid))
-    return Transfer(scope, draft, draft.song)
 
 
 def _arranged(scope: Scope, model: object, like: "SongLike | Analysis | None") -> Transfer:

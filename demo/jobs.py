@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +19,12 @@ import psutil
 import cyclegan
 from cyclegan.errors import CycleganError
 from cyclegan.files import user_folder, write_json
+from cyclegan.training.faults import fault_in
 from cyclegan.training.run import ACTIVE, Run, Status
 
 STOP_PATIENCE_S = 7.0
 LOG_TAIL_BYTES = 4000
+DAMAGE = re.compile(r"is damaged|has format \d")
 # A hidden console of its own. With none at all, a venv's launcher opens one, and closing that kills the run.
 WINDOWS_FLAGS = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
 # A job is active from its status being written to its process id being noted; nobody may look in between.
@@ -38,7 +43,7 @@ def find_run(name: str | None) -> Run:
     return run
 
 
-def spawn(arguments: list[str], output: IO[Any] | int, threads: int | None = None) -> "subprocess.Popen[bytes]":
+def spawn(arguments: list[str], output: IO[Any], threads: int | None = None) -> "subprocess.Popen[bytes]":
     """A command of ours, out of the app's way: it outlives the app, yields the CPU to it and leaves it a core."""
     threads = threads or max((psutil.cpu_count(logical=False) or 2) - 1, 1)
     environment = {"OMP_NUM_THREADS": str(threads)} | dict(os.environ)
@@ -60,13 +65,30 @@ def spawn(arguments: list[str], output: IO[Any] | int, threads: int | None = Non
     return process
 
 
-def output_of(arguments: list[str]) -> str:
-    """Waits for a command. If it fails, its last line is the error."""
-    process = spawn(arguments, subprocess.PIPE)
-    output = process.communicate()[0].decode(errors="replace").strip()
+def output_of(arguments: list[str], meanwhile: Callable[[str], None] = lambda output: None) -> str:
+    """Waits for a command. If it fails, its last line is the error. If `meanwhile` raises, the command is ended."""
+    with tempfile.TemporaryDirectory() as folder, (log := Path(folder) / "output").open("wb") as file:
+        process = spawn(arguments, file)
+        try:
+            while process.poll() is None:
+                meanwhile(log.read_text("utf-8", "replace"))
+                time.sleep(0.1)
+        finally:
+            process.kill()
+            process.wait()
+        output = log.read_text("utf-8", "replace").strip()
     if process.returncode:
-        raise CycleganError(output.rpartition("\n")[2])
+        raise CycleganError(output.rpartition("\n")[2] or "The work was killed, by someone or for want of memory.")
     return output
+
+
+def can_start(run: Run) -> bool:
+    """Not one that would only fail again, from the same checkpoint with the same settings."""
+    now = status(run)
+    if now.state != "failed":
+        return now.state in ("new", "stopped")
+    fault = fault_in(now.message)
+    return fault.may_pass if fault else not DAMAGE.search(now.message)
 
 
 def start(run: Run) -> None:
@@ -74,6 +96,8 @@ def start(run: Run) -> None:
     with _launching:
         if (state := status(run).state) in (*ACTIVE, "finished"):
             raise CycleganError(f"This run is already {state}.")
+        if not can_start(run):
+            raise CycleganError("This run would fail again in the same way.")
         threads = None if run.settings.recipe.minutes else 1  # As from a terminal, so that the run resumes exactly.
         run.stop_request.unlink(missing_ok=True)
         run.update_status(state="queued", queued_at=time.time(), message="", steps_per_s=None, seconds_left=None)
@@ -100,6 +124,10 @@ def stop(run: Run) -> None:
             run.stop_request.unlink(missing_ok=True)
             if run.recorded_status().state in ACTIVE:
                 run.update_status(state="stopped")
+
+
+def is_stopping(run: Run) -> bool:
+    return run.stop_request.exists() and status(run).state in ACTIVE
 
 
 def status(run: Run) -> Status:

@@ -1,109 +1,105 @@
-"""The Models tab: every model with its card and scores; export, import and delete."""
+"""The Models tab's calls. assets/page/workshop/models-tab.js is its other half.
+
+A key is `shipped:`, `run:`, `imported:` or `style:` and a name, so that no path ever comes from a browser.
+"""
 
 import shutil
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from pathlib import PurePosixPath
 
-import gradio as gr
-
+from cyclegan.arranger.styles import open_style, style_path
 from cyclegan.data.cache import forget_music
 from cyclegan.errors import CycleganError, explaining
-from cyclegan.evaluation.tables import direction_header, model_rows
-from cyclegan.files import safe_stem
-from cyclegan.models.catalogue import Model, shipped_models
-from cyclegan.models.exchange import delete_imported, export_model, import_model
+from cyclegan.files import file_kind, safe_stem, write_bytes
+from cyclegan.gan.architecture import PAPER, VARIANTS
+from cyclegan.models.catalogue import GENRES, Model, shipped_models
+from cyclegan.models.exchange import delete_imported, export_model, export_name, import_model
 from cyclegan.training.run import ACTIVE
 
 from . import jobs
-from .access import Access, model_label
+from .access import Access
+from .model_card import card_view, model_entry, model_key
+from .samples import model_sample, sample_view, style_sample
 from .scratch import output_folder
-from .widgets import on, paragraph, table
+from .style_choices import offered_name
+from .style_library import delete_style, import_style, style_entries, style_facts
+from .tab_element import Json, add_element, served, uploaded
 
-Values = dict[Any, Any]
-KINDS = {"shipped": "shipped", "run": "trained here", "imported": "imported"}
+
+def add_models_tab(access: Access) -> None:
+    tab = _ModelsTab(access)
+    add_element("models-tab", access, (tab.export, tab.take_in, tab.delete), (tab.listing, tab.card, tab.sample))
 
 
-class ModelsTab:
-    def __init__(self, tab: gr.Tab, access: Access) -> None:
+class _ModelsTab:
+    def __init__(self, access: Access) -> None:
         self._access = access
-        with gr.Row(equal_height=False):
-            with gr.Column(scale=5, min_width=330):
-                self.scores = gr.HTML(elem_id="model-scores")
-            with gr.Column(scale=2, min_width=330):
-                self.chosen = gr.Dropdown([], label="Model", allow_custom_value=True, elem_id="chosen-model")
-                with gr.Row(visible=access.is_trusted):
-                    export = gr.Button("Export", min_width=80)
-                    upload = gr.UploadButton("Import", min_width=80, elem_id="import")
-                    self.delete = gr.Button("Delete", variant="stop", min_width=80)
-                with gr.Column(visible=False, variant="panel") as self.confirmation:
-                    self.question = gr.HTML()
-                    with gr.Row():
-                        confirm, cancel = gr.Button("Yes, delete it", variant="stop"), gr.Button("Keep it")
-                self.exported = gr.File(label="Exported model", visible=False, interactive=False, elem_id="exported")
-                self.card = gr.JSON(label="Card", max_height=520, elem_id="card")
-        listing = [self.scores, self.chosen, self.confirmation]
-        on(tab.select, self._list, self.chosen, listing)
-        on(self.chosen.change, self._show, self.chosen, [self.card, self.delete, self.confirmation, self.exported])
-        on(export.click, self._export, self.chosen, self.exported)
-        on(upload.upload, self._import, upload, listing)
-        on(self.delete.click, self._ask, self.chosen, [self.question, self.confirmation])
-        on(cancel.click, lambda: gr.Column(visible=False), None, self.confirmation)
-        on(confirm.click, self._delete, self.chosen, listing)
 
-    def _models(self) -> dict[str, Model]:
-        return self._access.own_models() | {f"shipped:{model.name}": model for model in shipped_models()}
-
-    def _list(self, chosen: str | None) -> Values:
-        models = self._models()
-        choices = [(model_label(model), key) for key, model in models.items()]
-        if self._access.is_trusted:  # A run that failed before its first model can still be deleted.
-            choices += [
-                (f"{name} (no model)", f"run:{name}") for name in jobs.all_runs() if f"run:{name}" not in models
-            ]
-        rows = [[model.name, KINDS[model.home], *row] for model in models.values() for row in model_rows(model.card)]
-        methods = (
-            "Shipped models are scored on whole test songs, yours on validation phrases. Each card has the details."
-        )
+    def listing(self) -> Json:
+        entries = {key: model_entry(model) for key, model in self._models().items()}
+        # A run that failed before its first model can still be deleted.
+        for name, run in jobs.all_runs().items() if self._access.is_trusted else ():
+            bare = {"key": f"run:{name}", "name": name, "home": "run", "problem": "This run has no model."}
+            entries.setdefault(f"run:{name}", bare | {"isTraining": jobs.status(run).state in ACTIVE})
         return {
-            self.scores: table(["Model", "Kind", *direction_header()], rows) + paragraph(methods, "hint"),
-            self.chosen: gr.Dropdown(choices, value=chosen if chosen in models else choices[0][1]),
-            self.confirmation: gr.Column(visible=False),
+            "models": [*entries.values()],
+            "styles": style_entries(self._access),
+            "canManage": self._access.is_trusted,
         }
 
-    def _show(self, key: str | None) -> tuple[Any, ...]:
-        model = self._models().get(key or "")
-        deletable = model is None or model.home != "shipped"
-        return (
-            model.card.as_json() if model else None,
-            gr.Button(interactive=deletable),
-            gr.Column(visible=False),
-            gr.File(visible=False),
-        )
+    def card(self, key: str) -> Json:
+        if style := self._style(key):
+            return style_facts(style)
+        return card_view(self._model(key), [*self._models().values()])
 
-    def _export(self, key: str) -> gr.File:
-        self._access.require()
-        model = self._models().get(key) or self._access.own_model(key)
-        export_model(model, path := output_folder() / f"{safe_stem(model.name)}.zip")
-        return gr.File(str(path), visible=True)
+    def sample(self, key: str, source: int, with_sound: bool) -> Json:
+        if style := self._style(key):
+            return sample_view(style_sample(replace(open_style(style), name=style)), with_sound)
+        return sample_view(model_sample(self._model(key), source), with_sound)
 
-    def _import(self, file: str) -> Values:
-        self._access.require()
-        return self._list(f"imported:{import_model(Path(file)).name}")
+    def export(self, key: str) -> Json:
+        """Made anew each time, so that it is the model as it stands."""
+        if style := self._style(key):
+            write_bytes(path := output_folder() / style_path(style).name, style_path(style).read_bytes())
+        else:
+            model = self._model(key)
+            export_model(model, path := output_folder() / export_name(model))
+        return served(path)
 
-    def _ask(self, key: str) -> tuple[str, gr.Column]:
-        return paragraph(f"Delete {key.partition(':')[2]} and everything in it? This cannot be undone."), gr.Column(
-            visible=True
-        )
+    def take_in(self, name: str, upload: str) -> Json:
+        """`name` is the file's own, of which an upload keeps only some letters."""
+        given, known = PurePosixPath(name), {entry["key"] for entry in style_entries(self._access)} | {*self._models()}
+        if (kind := file_kind(given)) not in ("zip", "toml"):
+            raise CycleganError(f"{given.name} is neither an exported model (.zip) nor a style (.toml).")
+        file = shutil.copyfile(uploaded(upload), output_folder() / f"{safe_stem(given.stem)}.{kind}")
+        key = model_key(import_model(file)) if kind == "zip" else f"style:{import_style(file)}"
+        return {"key": key, "isNew": key not in known}
 
-    def _delete(self, key: str) -> Values:
-        self._access.require()
+    def delete(self, key: str) -> None:
         home, _, name = key.partition(":")
-        if home == "run":
+        if home == "style":
+            delete_style(name)
+        elif home == "run":
             if jobs.status(run := jobs.find_run(name)).state in ACTIVE:
                 raise CycleganError("This run is still going; stop it in the Train tab first.")
             with explaining(f"delete {name}"):
                 forget_music(run.folder.glob("data/*.npz"))
                 shutil.rmtree(run.folder)
         else:
-            delete_imported(self._models().get(key) or self._access.own_model(key))
-        return self._list(None)
+            delete_imported(self._model(key))
+
+    def _models(self) -> dict[str, Model]:
+        shipped = sorted(shipped_models(), key=_place_in_list)
+        return self._access.own_models() | {model_key(model): model for model in shipped}
+
+    def _model(self, key: str) -> Model:
+        return self._models().get(key) or self._access.own_model(key)
+
+    def _style(self, key: str) -> str | None:
+        home, _, name = key.partition(":")
+        return offered_name(name, self._access) if home == "style" else None
+
+
+def _place_in_list(model: Model) -> tuple[int, bool, int]:
+    card = model.card
+    return sum(map(GENRES.index, card.genres)), card.architecture.network == PAPER, VARIANTS.index(card.variant)

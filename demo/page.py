@@ -4,10 +4,10 @@ import gradio as gr
 
 from .access import Access
 from .api import add_api
-from .models_tab import ModelsTab
+from .models_tab import add_models_tab
 from .open_pages import OpenPages
-from .train_form import TrainForm
-from .train_monitor import TrainMonitor
+from .tab_element import RESTORE_TAB
+from .train_tab import add_train_tab
 from .transfer_tab import TransferTab
 
 TITLE = "Music CycleGAN"
@@ -25,11 +25,11 @@ def build_page(open_pages: OpenPages, access: Access) -> gr.Blocks:
         with gr.Tabs():
             with gr.Tab("Transfer") as transfer:
                 TransferTab(page, transfer, open_pages, access)
-            train, models = gr.Tab("Train", visible=access.is_trusted), gr.Tab("Models")
-            with train:
-                TrainMonitor(train, [transfer, models], TrainForm(train, access), open_pages, access)
-            with models:
-                ModelsTab(models, access)
+            with gr.Tab("Train", visible=access.is_trusted):
+                add_train_tab(access)
+            with gr.Tab("Models"):
+                add_models_tab(access)
+        page.load(None, js=RESTORE_TAB)
         add_api(access)
 
         def leave(request: gr.Request) -> None:

@@ -1,178 +1,175 @@
-"""The lower half of the Train tab: how a run is going. Every state is read from its folder."""
+"""How a run is going, as the JSON that the Train tab draws. Every state is read from the run's folder."""
 
-from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-import gradio as gr
-import pandas as pd
+import numpy as np
 
 from cyclegan.errors import CycleganError
-from cyclegan.formats.midi import read_file
-from cyclegan.models.catalogue import open_model
-from cyclegan.pipeline import sample_take
+from cyclegan.gan.recipe import PRESETS, Recipe
+from cyclegan.models.catalogue import Model, open_model
+from cyclegan.models.store import load_generator
+from cyclegan.training.faults import Fault, fault_in
 from cyclegan.training.run import ACTIVE, Run, Status
 
 from . import jobs
-from .access import Access
-from .open_pages import OpenPage, OpenPages, Take
-from .train_form import TrainForm, Values
-from .widgets import element, on, paragraph, player_value
+from .tab_element import Json, without_folders
+from .train_form import NUMBERS
 
-REFRESH_S, MOST_POINTS = 2, 300
-CURVES = {
-    "Losses": ("losses", {"generators": "generators", "discriminators": "discriminators", "cycle": "cycle"}),
-    "Transfer strength": ("validation", {"strength": "S_tot", "heard_as_target": "heard as target"}),
-    "Content kept": ("validation", {"chroma": "harmony", "melody_kept": "melody"}),
-}
-RANGES: dict[str, list[float | None]] = {"Losses": [0, None], "Transfer strength": [0, 1], "Content kept": [0.6, 1]}
+MOST_POINTS, PHRASES_TRIED = 300, 8
+LOSSES = {"generators": "generators", "discriminators": "discriminators", "cycle": "cycle"}
+STRENGTHS = {"heard_as_target": "heard as target", "strength": "strength S_tot"}
+CONTENT = {"chroma": "harmony", "melody_kept": "melody"}
 STATE_LINES = {
     "new": "Not started.",
     "queued": "Queued: it starts when the runs ahead of it end.",
     "starting": "Starting.",
-    "stopped": "Stopped. The model so far is in the Transfer tab.",
-    "finished": "Finished. The model is in the Transfer tab.",
+    "stopping": "Stopping: it ends the step in hand and saves.",
+    "stopped": "Stopped.",
+    "finished": "Finished.",
 }
+REMEDY_FACTORS = {"lower": 0.25, "smaller": 0.5, "higher": 2}
 
 
-class TrainMonitor:
-    def __init__(
-        self, tab: gr.Tab, other_tabs: list[gr.Tab], form: TrainForm, open_pages: OpenPages, access: Access
-    ) -> None:
-        self._form, self._open_pages, self._access = form, open_pages, access
-        with gr.Column(visible=False, elem_id="monitor") as self.panel:
-            with gr.Row(equal_height=True):
-                self.run = gr.Dropdown([], label="Run", allow_custom_value=True, scale=4, elem_id="run")
-                self.stop = gr.Button("Stop", variant="stop", interactive=False)
-                self.resume = gr.Button("Resume", interactive=False)
-            self.status = gr.HTML(elem_id="run-status")
-            with gr.Row():
-                self.curves = {
-                    title: gr.LinePlot(
-                        x="step",
-                        y="value",
-                        color="curve",
-                        title=title,
-                        y_title=" ",
-                        color_title=" ",
-                        y_lim=RANGES[title],
-                        height=240,
-                    )
-                    for title in CURVES
-                }
-            self.player = element("roll-player", "sample")
-            self.log = gr.Textbox(label="Log", lines=5, max_lines=12, interactive=False, elem_id="log")
-        self._shown = gr.State({})
-        timer = gr.Timer(REFRESH_S, active=False)
-        parts = [
-            self.panel,
-            self.run,
-            self.stop,
-            self.resume,
-            self.status,
-            *self.curves.values(),
-            self.player,
-            self.log,
-            self._shown,
-        ]
-        on(
-            [tab.select, timer.tick, self.run.change],
-            self._refresh,
-            [self.run, self._shown],
-            parts,
-            trigger_mode="always_last",
-        )
-        on(tab.select, lambda: gr.Timer(active=True), None, timer)
-        on([other.select for other in other_tabs], lambda: gr.Timer(active=False), None, timer)
-        on(
-            form.train.click,
-            self._train,
-            form.inputs,
-            [form.report, self.run, self.panel],
-            show_progress="full",
-            show_progress_on=form.report,
-        )
-        on(self.stop.click, self._stop, self.run)
-        on(self.resume.click, self._resume, self.run)
-
-    def _train(self, values: Values, progress: gr.Progress = gr.Progress()) -> Values:  # noqa: B008 - how Gradio passes it
-        run, report = self._form.create_run(values, progress)
-        if run is None:
-            return {self._form.report: report}
-        jobs.start(run)
-        return {
-            self._form.report: report,
-            self.run: gr.Dropdown(list(jobs.all_runs()), value=run.folder.name),
-            self.panel: gr.Column(visible=True),
-        }
-
-    def _stop(self, name: str) -> None:
-        self._access.require()
-        jobs.stop(jobs.find_run(name))
-
-    def _resume(self, name: str) -> None:
-        self._access.require()
-        jobs.start(jobs.find_run(name))
-
-    def _refresh(self, name: str | None, shown: dict[str, Any], request: gr.Request) -> Values:
-        """Sends only what has changed, so that a playing sample or an open list is left alone."""
-        self._access.require()
-        runs = jobs.all_runs()
-        updates: Values = {self.panel: gr.Column(visible=bool(runs))}
-        if name not in runs:
-            name = next((key for key, run in runs.items() if jobs.status(run).state in ACTIVE), next(iter(runs), None))
-            updates[self.run] = gr.Dropdown(list(runs), value=name)
-        elif shown.get("runs") != list(runs):
-            updates[self.run] = gr.Dropdown(list(runs))
-        if name is None:
-            return updates
-        run = runs[name]
-        status, metrics = jobs.status(run), run.metrics()
-        validated = [row["step"] for row in metrics if "validation" in row]
-        now = {"runs": list(runs), "metrics": (name, len(metrics)), "sample": (name, validated[-1:])}
-        if now["metrics"] != shown.get("metrics"):
-            updates |= {plot: _curve(metrics, *CURVES[title]) for title, plot in self.curves.items()}
-        if now["sample"] != shown.get("sample"):
-            open_page = self._open_pages.of(request.session_hash, "train")
-            updates[self.player] = {"message": "A sample appears once a validation has notes to play."}
-            with suppress(CycleganError):  # A young generator may write silence.
-                updates |= {self.player: _samples(run, validated[-1], open_page)} if validated else {}
-        return updates | {
-            self.status: _status_html(status),
-            self.stop: gr.Button(interactive=status.state in ACTIVE),
-            self.resume: gr.Button(interactive=status.state in ("new", "stopped", "failed")),
-            self.log: jobs.log_tail(run),
-            self._shown: now,
-        }
+def run_listing() -> list[Json]:
+    """Newest first."""
+    return [{"name": name, "state": _state(run, jobs.status(run))} for name, run in jobs.all_runs().items()]
 
 
-def _status_html(status: Status) -> str:
-    lines = STATE_LINES | {
-        "training": f"Training on {status.device}: {status.describe()}.",
-        "failed": f"Failed. {status.message}",
+def run_view(run: Run) -> Json:
+    status, metrics = jobs.status(run), run.metrics()
+    state, validated = _state(run, status), [row["step"] for row in metrics if "validation" in row]
+    view: Json = {
+        "name": run.folder.name,
+        "state": state,
+        "progress": status.progress,
+        "canStop": status.state in ACTIVE,
+        "canResume": jobs.can_start(run),
+        "charts": _charts(metrics),
+        "sampleStep": validated[-1] if validated else None,
+        "log": jobs.log_tail(run),
     }
-    return f'<progress value="{status.progress:.3f}"></progress>' + paragraph(
-        lines[status.state], "problem" * (status.state == "failed")
-    )
+    try:
+        settings = run.settings
+    except CycleganError as error:
+        return view | {"state": "failed", "canResume": False, "line": without_folders(str(error)), "sampleStep": None}
+    view |= {"genres": settings.genres, "variant": settings.recipe.variant, "preset": settings.recipe.preset}
+    if status.state not in ACTIVE:
+        view |= _outcome(run, state, validated)
+    if state == "training":
+        return view | {"line": f"Training on {status.device}: {status.describe()}."}
+    if state != "failed":
+        return view | {"line": STATE_LINES[state]}
+    if (fault := fault_in(status.message)) is None:
+        return view | {"line": f"Failed. {without_folders(status.message)}"}
+    return view | _advice(fault, settings.recipe)
 
 
-def _curve(metrics: list[dict[str, Any]], section: str, labels: dict[str, str]) -> pd.DataFrame:
-    rows = [row for row in metrics if labels.keys() <= row.get(section, {}).keys()]
-    points = [
-        (row["step"], row[section][key], label)
-        for row in rows[:: len(rows) // MOST_POINTS + 1]
-        for key, label in labels.items()
+def mended(recipe: Recipe, fault: Fault) -> Recipe:
+    """Each setting that is to blame moves the right way, and at least as far as the preset has it."""
+    changes: dict[str, Any] = {}
+    for way, name in fault.remedies:
+        now, usual = getattr(recipe, name), getattr(PRESETS[recipe.preset], name)
+        value = (max if way == "higher" else min)(now * REMEDY_FACTORS[way], usual)
+        changes[name] = max(int(value), 2) if name == "batch" else value
+    return replace(recipe, **changes)
+
+
+def _state(run: Run, status: Status) -> str:
+    if jobs.is_stopping(run):
+        return "stopping"
+    # A job is queued from its launch, also when nothing is ahead of it.
+    others = (jobs.status(other) for other in jobs.all_runs().values() if other.folder != run.folder)
+    if status.state == "queued" and not any(
+        other.state in ACTIVE and (other.state != "queued" or other.queued_at < status.queued_at) for other in others
+    ):
+        return "starting"
+    return status.state
+
+
+def _advice(fault: Fault, recipe: Recipe) -> Json:
+    better = mended(recipe, fault)
+    needs = " or ".join(f"a {way} {NUMBERS[name].label}" for way, name in fault.remedies)
+    changes = [
+        f"{NUMBERS[name].label} {getattr(better, name):g}"
+        for _, name in fault.remedies
+        if getattr(better, name) != getattr(recipe, name)
     ]
-    return pd.DataFrame(points, columns=["step", "value", "curve"])
+    otherwise = " Or close other programs, and resume." * fault.may_pass
+    return {
+        "line": f"Failed. {fault.cause}: it needs {needs}.{otherwise}",
+        "retry": f"Train again with {' and '.join(changes)}" if changes else None,
+        "blamed": {
+            name: {"value": getattr(recipe, name), "advice": f"{fault.cause} with this value; try a {way} one."}
+            for way, name in fault.remedies
+        },
+    }
 
 
-def _samples(run: Run, step: int, open_page: OpenPage) -> dict[str, Any]:
-    """The run's latest samples, one per direction, as takes."""
-    model, takes = open_model(run.folder), []
-    for target, side in enumerate("ba"):
-        before, after = (read_file(run.sample(step, side, label)) for label in ("before", "after"))
-        before = replace(before, name=f"Sample at step {step}")
-        result = sample_take(before, after, model, model.card.genres[target])
-        takes.append(Take(result.analysis, result, label=f"{result.source} → {result.target}"))
-    open_page.takes = takes
-    return player_value(open_page)
+def _outcome(run: Run, state: str, validated: list[int]) -> Json:
+    """What a run that is not going has to show for itself."""
+    more = " Resume to train on." if state == "stopped" else ""
+    try:
+        model = open_model(run.folder, "run")
+        step = model.card.training.get("step")
+        if not step:
+            return {"outcome": f"There is no model yet.{more}"}
+        if not changes_notes(model):
+            more = more or " Train for more minutes." * (state == "finished")
+            return {"outcome": f"The model from step {step:,} changes no note of the phrases tried.{more}"}
+    except CycleganError:
+        return {"outcome": f"There is no model yet.{more}"}
+    which = "The best model" if model.card.scores else "An unscored model"
+    sample = {"sampleStep": step} if step in validated else {}
+    return {"outcome": f"{which}, from step {step:,}, is ready to use.", "isUsable": True, **sample}
+
+
+@lru_cache(maxsize=32)
+def changes_notes(model: Model) -> bool:
+    """Of a run's model. A young one returns what it is given."""
+    for source, genre in enumerate(Run(model.path).genres()[:2]):
+        phrases, generator = genre.splits["val"].spread(PHRASES_TRIED), load_generator(model, source)
+        for one in map(phrases.select, np.arange(len(phrases))[:, None]):  # The paper's networks take long over each.
+            if (generator.transfer(one.rolls, one.places, sheets=one.sheets) != one.rolls).any():
+                return True
+    return False
+
+
+def _charts(metrics: list[dict[str, Any]]) -> list[Json]:
+    """Until the generators have losses, the classifier's is the one to show."""
+    losses = _lines(metrics, "losses", LOSSES)
+    first = {
+        "title": "Losses",
+        "about": "The networks compete, so these need not fall.",
+        "along": "step",
+        "lines": losses,
+    }
+    if not losses and (early := _lines(metrics, "losses", {"classifier": "classifier"}, "seconds")):
+        first |= {"about": "First, a classifier learns to tell the genres apart.", "along": "second", "lines": early}
+    validated = {"along": "step", "isShare": True, "waiting": "Drawn from the first validation on."}
+    return [
+        first | {"range": [0, 0.1], "waiting": "Drawn from the first steps on."},
+        validated
+        | {
+            "title": "Transfer strength",
+            "about": "How much held-out phrases become the other genre.",
+            "range": [0, 1],
+            "lines": _lines(metrics, "validation", STRENGTHS),
+        },
+        validated
+        | {
+            "title": "Content kept",
+            "about": "How much of their harmony and tune stays.",
+            "range": [0.8, 1],
+            "lines": _lines(metrics, "validation", CONTENT),
+        },
+    ]
+
+
+def _lines(metrics: list[dict[str, Any]], section: str, labels: dict[str, str], along: str = "step") -> list[Json]:
+    lines = []
+    for key, label in labels.items():
+        if points := [(row[along], row[section][key]) for row in metrics if key in row.get(section, {})]:
+            lines.append({"label": label, "points": points[:: -(len(points) // MOST_POINTS + 1)][::-1]})
+    return lines

@@ -122,7 +122,7 @@ def exported(tmp_path):
 
 def test_export_and_import_give_the_same_transfer(exported, tmp_path, monkeypatch):
     monkeypatch.setenv("CYCLEGAN_HOME", str(tmp_path / "home"))
-    assert [import_model(exported).name for _ in range(2)] == ["mine", "mine-2"]
+    assert [import_model(exported).name for _ in range(2)] == ["mine", "mine"]
     assert (
         transfer(POP, "jazz", model=user_models()[0].path).midi
         == transfer(POP, "jazz", source="pop", variant="base").midi

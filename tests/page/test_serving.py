@@ -19,6 +19,7 @@ from cyclegan.files import bundled
 from cyclegan.options import Options
 from demo.access import is_loopback
 from tests.page.app import App, drop, transferred
+from tests.page.workshop import tab_call
 from tests.songs import CASES, CLASSIC, JAZZ, POP, ROOT
 
 # Serves on loopback, as every test must, but believes that it does not.
@@ -192,20 +193,23 @@ def test_beyond_loopback_the_handlers_refuse_training_and_management(own_app, vi
     drop(page, CLASSIC)
     assert transferred(page)
     expect(page.get_by_role("tab", name="Train")).to_have_count(0)
-    for name in ("_train", "_check", "_stop", "_resume", "_refresh", "_export", "_import", "_delete"):
-        assert "without --login" in call(own_app, name), name
+    for name in ("fields", "device", "songs", "add_songs", "prepare", "runs", "stop", "resume", "retry", "sample"):
+        assert "without --login" in tab_call(own_app, "train-tab", name).json()["error"], name
+    for name in ("export", "take_in", "delete"):
+        assert "without --login" in tab_call(own_app, "models-tab", name).json()["error"], name
     assert not own_app.home.exists()
 
 
 def test_a_login_opens_them_again(own_app, visit):
     own_app.command, own_app.flags = AS_IF_PUBLIC, ("--login", "ada:secret")
     assert httpx.get(own_app.start().url + "config").status_code == 401
+    assert httpx.post(own_app.url + "gradio_api/component_server/", json={}).status_code == 401
     page = visit(own_app.url)
     page.get_by_label("username").fill("ada")
     page.get_by_label("password").fill("secret")
     page.get_by_role("button", name="Login").click()
     page.get_by_role("tab", name="Train").click()
-    expect(page.locator("#command")).to_contain_text("Device found")
+    expect(page.get_by_text("Device found")).to_be_visible()
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
