@@ -77,12 +77,13 @@ def card_view(model: Model, others: list[Model]) -> Json:
 
 def _what_it_does(model: Model) -> list[str]:
     first, second = model.card.genres
+    is_paper = model.card.architecture.network == PAPER
     network = (
-        "It has the paper's own networks, which redraw the piano-roll four bars at a time, and it needs PyTorch."
-        if model.card.architecture.network == PAPER
+        "It has the paper's own networks, which redraw the whole piano-roll, and it needs PyTorch."
+        if is_paper
         else "It adds, drops and moves notes of the accompaniment, and keeps the tune and the drums."
     )
-    chance = " The shipped variants' scores differ by no more than chance." * (model.home == "shipped")
+    chance = " The shipped variants' scores differ by no more than chance." * (model.home == "shipped" and not is_paper)
     words = VARIANT_WORDS[model.card.variant]
     variant = f"The {model.card.variant} variant {words[0].lower()}{words[1:]}{chance}"
     return [f"Restyles songs from {first} to {second}, and from {second} to {first}. {network}", variant]

@@ -39,7 +39,7 @@ class _ModelsTab:
         entries = {key: model_entry(model) for key, model in self._models().items()}
         # A run that failed before its first model can still be deleted.
         for name, run in jobs.all_runs().items() if self._access.is_trusted else ():
-            bare = {"key": f"run:{name}", "name": name, "home": "run", "problem": "This run has no model."}
+            bare = {"key": f"run:{name}", "name": name, "home": "run", "problem": "This run has no model yet."}
             entries.setdefault(f"run:{name}", bare | {"isTraining": jobs.status(run).state in ACTIVE})
         return {
             "models": [*entries.values()],

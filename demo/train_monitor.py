@@ -25,7 +25,7 @@ STATE_LINES = {
     "new": "Not started.",
     "queued": "Queued: it starts when the runs ahead of it end.",
     "starting": "Starting.",
-    "stopping": "Stopping: it ends the step in hand and saves.",
+    "stopping": "",  # The page says it, from the click on.
     "stopped": "Stopped.",
     "finished": "Finished.",
 }

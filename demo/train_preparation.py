@@ -56,7 +56,7 @@ class Preparation:
             try:
                 genres.append(self._prepared(index))
             except CycleganError as error:
-                return {"problems": {f"songs-{index}": without_folders(str(error)).lstrip(": ")}}
+                return {"problems": {f"songs-{index}": without_folders(str(error))}}
         genres = without_shared_songs(genres, self._settings.genres)
         problems = {f"songs-{index}": lack for index, genre in enumerate(genres) if (lack := shortage(genre))}
         outcome: Json = {"reports": [_report(genre) for genre in genres], "problems": problems}
@@ -80,7 +80,7 @@ class Preparation:
             jobs.output_of(["prepare", str(source), f"--out={out}", f"--preset={self._form.preset}"], follow)
             return load_genre(out)
         except CycleganError as error:
-            raise CycleganError(str(error).removeprefix(source.name)) from error
+            raise CycleganError(str(error).replace(f"{source.name}: ", f"{name}: ", 1)) from error
         finally:
             shutil.rmtree(out.parent, ignore_errors=True)
 

@@ -13,7 +13,7 @@ from cyclegan.files import bundled
 from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, open_model, shipped_model, shipped_models
 from cyclegan.models.exchange import export_model
 from cyclegan.models.style_names import style_files
-from demo.model_card import MEANINGS
+from demo.model_card import MEANINGS, card_view
 from tests.page.app import HOSTILE, App, shoot
 from tests.page.test_serving import AS_IF_PUBLIC
 from tests.page.workshop import (
@@ -125,6 +125,19 @@ def test_every_shipped_card_and_those_of_earlier_releases_read_well(app, visit):
         expect(card).to_contain_text("Not measured: second judge")
         expect(card).to_contain_text("It learned from your own songs")
         shoot(page, f"models-{name}")
+
+
+def test_a_model_of_the_papers_networks_says_so_and_is_no_default(app, visit, genres, tmp_path):
+    (recipe := tmp_path / "paper.toml").write_text(
+        'preset = "paper"\nwidth = 4\nresidual_blocks = 1\ndiscriminator_width = 4'
+    )
+    run = trained(app, "paper", genres, "--recipe", recipe, "--steps", 1, "--batch", 2, "--extra", genres[2])
+    assert_reads_well(card := show(page := open_tab(visit, app, "Models"), "run:paper"))
+    expect(card).to_contain_text("the paper's own networks")
+    shoot(page, "models-paper")
+    as_if_shipped = card_view(open_model(run.folder, "shipped"), [])
+    assert (as_if_shipped["variant"], as_if_shipped["isDefault"]) == (DEFAULT_VARIANT, False)
+    assert "chance" not in str(as_if_shipped["does"])
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 from cyclegan.data.corpus import corpus_songs
 from cyclegan.data.dataset import load_genre
 from cyclegan.data.prepare import prepare
+from cyclegan.training.faults import OUT_OF_MEMORY, SILENT
+from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
 from tests.machines import with_nvidia_smi, without_torch
 from tests.page.app import HOSTILE, App, shoot
@@ -115,6 +117,28 @@ def test_one_validation_shows_and_a_model_that_changes_nothing_is_not_offered(ap
     shoot(page, f"train-young-{screen['viewport']['width']}")
 
 
+def test_a_run_stopped_before_its_generators_start_has_no_model(app, visit, genres, monkeypatch):
+    step, stop = Trainer.classifier_step, app.home / "runs" / "early" / "stop"
+    monkeypatch.setattr(Trainer, "classifier_step", lambda *arguments: stop.touch() or step(*arguments))
+    trained(app, "early", genres, "--steps", 9)
+    page = open_tab(visit, app, "Train")
+    expect_state(page, "Stopped.", "Resume")
+    expect(page.locator("#run-outcome")).to_have_text("There is no model yet. Resume to train on.")
+
+
+@pytest.mark.parametrize(
+    ("fault", "needs", "buttons"),
+    [
+        (SILENT, "a higher Noise σ_D or a lower Learning rate", [r"Noise σ_D 0\.\d+ and Learning rate 0\.\d+$"]),
+        (OUT_OF_MEMORY, "a smaller Batch", ["Resume", "Train again with Batch 2"]),
+    ],
+    ids=["silent", "out-of-memory"],
+)
+def test_other_faults_are_in_the_forms_words_too(app, visit, genres, fault, needs, buttons):
+    trained(app, "failed", genres, "--steps", 1, "--batch", 8).update_status(state="failed", message=str(fault.error()))
+    expect_state(open_tab(visit, app, "Train"), f"it needs {needs}.", *map(re.compile, buttons))
+
+
 def test_more_files_join_a_filled_box_and_outlast_a_reload(app, visit, genres, tmp_path):
     page = open_tab(visit, app, "Train")
     entries = page.locator("#genre-0 .entries bdi")
@@ -208,6 +232,7 @@ def test_a_run_has_no_twin_comes_first_after_a_reload_and_stops_honestly(own_app
     expect(page.get_by_role("alert").filter(has_text="The app does not answer")).to_be_in_viewport()
     own_app.start()
     expect(page.get_by_text("The app does not answer")).to_have_count(0)
+    expect(page.locator(".entries li, .report p")).to_have_count(0)  # Uploads go with the app.
     page.get_by_label("Seed").scroll_into_view_if_needed()
     page.reload()
     expect_state(page, "Training on CPU", "Stop")

@@ -62,8 +62,8 @@ export class Card {
   }
 
   takeToTransfer() {
-    const { key, name, genre, genres, variant } = this.entry;
-    use(isStyle(this.entry) ? { style: name, genre } : { model: key, genres, variant });
+    const { key, name, home, genre, genres, variant, isPaper } = this.entry;
+    use(isStyle(this.entry) ? { style: name, genre } : { model: key, genres, variant: isPaper && home === "shipped" ? "paper" : variant });
   }
 
   say(text, isProblem = false) {

@@ -15,8 +15,7 @@ export function write(node, text) {
 // A button that rests stays focusable, which a disabled one does not.
 export function button(text, action, properties = {}) {
   const node = make("button", { type: "button", ...properties }, text);
-  // The second half of a double click may land on a button that the first has brought up.
-  node.onclick = (event) => node.getAttribute("aria-disabled") !== "true" && event.detail < 2 && action();
+  node.onclick = (event) => node.getAttribute("aria-disabled") !== "true" && action(event);
   return node;
 }
 

@@ -9,16 +9,17 @@ export class SongBox {
   // `genre` is its part of the form's values: a name, a box on the server and a genre of the corpus.
   constructor(form, index, genre) {
     Object.assign(this, { form, genre, uploads: 0, queue: Promise.resolve(), cancelling: new AbortController() });
-    const label = `Genre ${"ABC"[index]}`;
-    this.name = make("input", { type: "text", id: `name-${index}`, value: genre.name, placeholder: "Its name", maxLength: form.fields.longestName, "aria-label": `Name of genre ${"ABC"[index]}`, className: "own" });
+    const letter = "ABC"[index];
+    const label = `Genre ${letter}`;
+    this.name = make("input", { type: "text", id: `name-${index}`, value: genre.name, placeholder: "Its name", maxLength: form.fields.longestName, "aria-label": `Name of genre ${letter}`, className: "own" });
     this.name.oninput = () => form.change(genre, { name: this.name.value });
     const standard = make("select", { id: `standard-${index}`, "aria-label": `${label} of the corpus`, className: "standard" }, ...form.fields.corpus.map((name) => make("option", { value: name, selected: name === genre.standard }, capital(name))));
     standard.onchange = () => form.change(genre, { standard: standard.value }, true);
-    this.entries = make("ul", { className: "entries", "aria-label": `Songs of genre ${"ABC"[index]}` });
+    this.entries = make("ul", { className: "entries", "aria-label": `Songs of genre ${letter}` });
     this.progress = make("span", { className: "quiet", role: "status" });
-    this.cancel = button("Cancel", () => this.cancelling.abort(), { hidden: true, className: "small", "aria-label": `Cancel the upload for genre ${"ABC"[index]}` });
-    const named = (text) => ({ className: "small", "aria-label": `${text} for genre ${"ABC"[index]}` });
-    this.clear = button("Clear", () => this.remove(null), { className: "small", hidden: true, "aria-label": `Clear genre ${"ABC"[index]}` });
+    this.cancel = button("Cancel", () => this.cancelling.abort(), { hidden: true, className: "small", "aria-label": `Cancel the upload for genre ${letter}` });
+    const named = (text) => ({ className: "small", "aria-label": `${text} for genre ${letter}` });
+    this.clear = button("Clear", () => this.remove(null), { className: "small", hidden: true, "aria-label": `Clear genre ${letter}` });
     this.choosers = [
       chooser("Add files", (files) => this.add(files), {}, { ...named("Add files"), id: `songs-${index}` }),
       chooser("Choose a folder", (files) => this.add(files), { webkitdirectory: true }, named("Choose a folder")),
@@ -91,6 +92,7 @@ export class SongBox {
       more > 0 && make("li", { className: "quiet" }, `and ${more.toLocaleString("en")} more`),
     ]);
     this.clear.hidden = !this.entries.children.length;
+    if (this.clear.hidden && this.form.values.data === "own") this.showReport(null);
   }
 
   showReport(report) {

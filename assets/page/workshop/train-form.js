@@ -9,7 +9,7 @@ const PRESETS = { studio: "Small networks that train on a laptop.", paper: "The 
 
 export class TrainForm {
   constructor(tab, fields) {
-    Object.assign(this, { tab, fields, problems: {}, isBusy: false });
+    Object.assign(this, { tab, fields, problems: {}, isBusy: false, isStale: true });
     const genres = fields.corpus.map((standard) => ({ name: "", box: randomKey(), standard }));
     this.values = { page: randomKey(), data: "own", preset: "studio", variant: "base", genres, numbers: {}, ...JSON.parse(sessionStorage.getItem(KEY)) };
     this.layOut();
@@ -42,7 +42,9 @@ export class TrainForm {
     this.train = button("Train", () => this.submit(true), { className: "primary", id: "train" });
     this.remark = make("p", { role: "status", id: "remark" });
     this.progress = make("progress", { "aria-label": "Reading the songs" });
-    this.waiting = make("div", { className: "row", hidden: true }, this.progress, button("Cancel", () => this.cancel(), { className: "small" }));
+    // The second half of a double click on Train may land on this.
+    const cancel = button("Cancel", ({ detail }) => detail < 2 && this.cancel(), { className: "small" });
+    this.waiting = make("div", { className: "row", hidden: true }, this.progress, cancel);
     const actions = make("div", { className: "actions stack" }, this.problemOf("form", this.train), this.remark, this.waiting, make("div", { className: "row" }, this.check, this.train));
     this.found = make("span", { className: "quiet" }, "Looking for a GPU…");
     this.node = make("section", { className: "form stack", "aria-label": "New run" }, make("div", { className: "row spread" }, make("h2", {}, "New run"), this.found), this.device, this.controls, actions);
@@ -70,6 +72,7 @@ export class TrainForm {
 
   // What the server has of this form: it loses the songs when it is started again.
   async restore() {
+    this.isStale = false;
     await Promise.all(this.boxes.map((box) => box.list()));
     const preparation = await this.tab.ask("preparation", this.values.page);
     if (preparation?.isBusy && !this.isBusy) this.follow(async () => preparation);
@@ -191,6 +194,7 @@ export class TrainForm {
   conclude({ problems, reports = [], remark, run }) {
     this.boxes.forEach((box, index) => box.showReport(reports[index]));
     this.showProblems(problems);
+    this.isStale = true;
     write(this.remark, run ? "" : remark);
     const first = Object.values(this.problems).filter(({ node }) => node.textContent).sort((one, other) => (one.node.compareDocumentPosition(other.node) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))[0];
     if (first) {

@@ -23,11 +23,12 @@ class TrainTab extends Tab {
     this.form.arrange();
     // A browser would put the page back where it was scrolled to.
     if (isFirst && this.form.isBehind) this.monitor.comeIntoView();
-    if (isFirst || this.lost.textContent) await this.form.restore();
+    if (this.form.isStale || this.lost.textContent) await this.form.restore();
   }
 
   leave() {
     this.monitor.sample.pause();
+    if (this.form) this.form.isStale = true;
   }
 
   dropped(event) {
