@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,8 +25,9 @@ def serving(command: Sequence[str] = OUR_APP) -> Iterator[tuple[str, int]]:
     """The address and the process id, once it answers."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    environment = os.environ | {"GRADIO_ANALYTICS_ENABLED": "False"}
-    with subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, env=environment) as process:
+    home = tempfile.TemporaryDirectory()  # so that the songs stay out of the user's projects
+    environment = os.environ | {"GRADIO_ANALYTICS_ENABLED": "False", "CYCLEGAN_HOME": home.name}
+    with home, subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, env=environment) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
@@ -51,20 +53,29 @@ def browsing() -> Iterator[Page]:
 
 
 def load_song(page: Page, url: str, song: Path) -> None:
+    """For Restyle, as a song that the app has never seen."""
+    for recent in page.request.get(f"{url}offers").json()["recent"]:
+        page.request.delete(f"{url}projects/{recent['id']}")
     page.goto(url)
-    page.locator("#songs input[type=file]").first.set_input_files(song)
+    page.locator("#engine").get_by_label("Restyle").check()
+    page.locator("#songs input[type=file]").set_input_files(song)
     page.locator("#player canvas").wait_for()
+
+
+def set_slider(page: Page, name: str, value: float) -> None:
+    page.get_by_label(name, exact=True).fill(f"{value:g}")
+    page.wait_for_function("document.querySelector('transfer-tab').ariaBusy === 'false'")
 
 
 def time_transfer(page: Page) -> tuple[float, float]:
     """Seconds from the click to both rolls drawn, and to the first sound if Play is pressed at once."""
     drawn_ms, heard_ms = page.evaluate(
         """async () => {
-            const player = document.querySelector("#player roll-player");
+            const tab = document.querySelector("transfer-tab");
             const until = async (done) => { while (!done()) await new Promise((resolve) => setTimeout(resolve, 2)); };
-            const [take, start] = [player.dataset.take, performance.now()];
-            document.querySelector("#transfer").click();
-            await until(() => player.dataset.take !== take);
+            const [{ player }, start] = [tab, performance.now()];
+            tab.controls.go.click();
+            await until(() => tab.ariaBusy === "false");
             player.sound.seek(0);
             player.playButton.click();
             await until(() => !player.stage.drawPending);

@@ -10,7 +10,7 @@ from statistics import median
 import psutil
 from gradio_client import Client, handle_file
 
-from benchmarks.app import browsing, load_song, serving, time_transfer
+from benchmarks.app import browsing, load_song, serving, set_slider, time_transfer
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import transfer
 from cyclegan.data.dataset import load_genre
@@ -57,19 +57,19 @@ def while_training(song: Path, corpus: Path, url: str, folder: Path) -> None:
         def typical(first_strength: float) -> float:
             times = []
             for turn in range(7):  # A new strength each time, so that the model really runs.
-                page.locator("#strength input[type=number]").fill(f"{first_strength + turn / 100:.2f}")
+                set_slider(page, "Strength", first_strength + turn / 10)
                 page.wait_for_timeout(2000)
                 times.append(time_transfer(page)[0])
             return median(times)
 
-        idle = typical(0.8)
+        idle = typical(0.7)
         genres = [load_genre(prepare(corpus / genre)) for genre in ("jazz", "pop")]
         jobs.start(
             run := Run.create(folder / "runs" / "run", Settings(("jazz", "pop"), Recipe(classifier_steps=1)), genres)
         )
         while jobs.status(run).step == 0 and jobs.status(run).state != "failed":
             time.sleep(0.2)
-        busy, start = typical(0.9), time.monotonic()
+        busy, start = typical(0.75), time.monotonic()
         jobs.stop(run)
         print(f"Click to rolls: {idle:.2f} s idle, {busy:.2f} s training. Stop: {time.monotonic() - start:.1f} s.")
 

@@ -15,7 +15,7 @@ from gradio_client import Client, handle_file
 from playwright.sync_api import Page
 
 from benchmarks import baseline
-from benchmarks.app import BARE_GRADIO, ECHO_GRADIO, OUR_APP, browsing, load_song, serving, time_transfer
+from benchmarks.app import BARE_GRADIO, ECHO_GRADIO, OUR_APP, browsing, load_song, serving, set_slider, time_transfer
 from benchmarks.songs import corpus_parser, read_songs, repeated
 from cyclegan import transfer
 from cyclegan.evaluation.tables import text_table
@@ -93,7 +93,7 @@ def visit(page: Page, url: str, song: Path, rendering_s: float) -> tuple[float, 
     page.wait_for_timeout(1500)  # as long as it takes to reach the button
     drawn, heard = time_transfer(page)
     page.wait_for_timeout(1000 * rendering_s)
-    page.locator("#feel input[type=number]").fill("0.5")
+    set_slider(page, "Feel", 0.5)
     return drawn, heard, time_transfer(page)[0]
 
 
@@ -107,7 +107,7 @@ def empty_call_s(song: Path, folder: Path) -> float:
 def redraw_ms(page: Page) -> float:
     script = """async () => {
         const { drawRoll } = await import("./page/roll.js");
-        const { stage } = document.querySelector("#player roll-player");
+        const { stage } = document.querySelector("transfer-tab").player;
         stage.look(0, Infinity);
         const start = performance.now();
         for (let turn = 0; turn < 10; turn += 1) {

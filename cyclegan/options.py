@@ -91,13 +91,14 @@ class Corrections:
         """JSON can hold them, and the class takes them back."""
         return {name: getattr(self, name) for name in self.declared()}
 
-    @property
-    def title_words(self) -> list[str]:
+    def title_words(self, **as_shown: Any) -> list[str]:
+        """`as_shown` has values to say in place of its own."""
+        values = self.as_keywords() | as_shown
         return [
             declared.title.format(shown)
             for name, declared in self.declared().items()
-            if declared.title and getattr(self, name) != declared.default
-            for shown in declared.kind.show(getattr(self, name))
+            if declared.title and values[name] != declared.default
+            for shown in declared.kind.show(values[name])
         ]
 
     @classmethod

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from cyclegan.analysis.analysis import Analysis
+from cyclegan.analysis.genre import likeliest_source
 from cyclegan.arranger.like.distil import style_of
 from cyclegan.arranger.style import Style
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
 from cyclegan.gan.roll import in_model_range
-from cyclegan.models.catalogue import GENRES, Model, check_genres, open_model, shipped_model
+from cyclegan.models.catalogue import Model, check_genres, open_model, shipped_model
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Corrections, Options
 from cyclegan.perform.feel import apply_feel, find_feel
@@ -18,7 +19,7 @@ from cyclegan.perform.refit import on_chords
 from cyclegan.rearrange import chosen_style, rearrange, section_styles
 from cyclegan.redrum import redrum
 from cyclegan.reorchestrate import band_style, reorchestrate
-from cyclegan.restyle import SWUNG_GENRE, mended, restyle, restyle_back
+from cyclegan.restyle import SWUNG_GENRE, has_swung_genre, mended, restyle, restyle_back
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
@@ -107,7 +108,7 @@ def _source_genre(scope: Scope) -> tuple[str, tuple[str, ...]]:
     if given is not None and given.casefold() != target.casefold():
         return given, ()
     heard = scope.analysis.genre
-    source = max((genre for genre in GENRES if genre != target.casefold()), key=lambda genre: heard.get(genre, 0))
+    source = likeliest_source(heard, target)
     if heard.get(target.casefold(), 0) > heard.get(source, 0):
         return source, (f"The song already sounds most like {target}; it was taken as {source}, the next likeliest.",)
     return source, ()
@@ -120,9 +121,8 @@ def _perform(draft: Draft, scope: Scope, band: Style | None) -> Song:
         accompaniment = scope.may_change(song) & ~analysis.tune_in(song)
         song = on_chords(song, analysis.grid, analysis.found_chords, analysis.chords, accompaniment)
     amount = options.feel * min(options.strength, 1)
-    swings, straightens = (genre.casefold() == SWUNG_GENRE for genre in (draft.target, draft.source))
-    swing = None
-    if amount and (swings or straightens) and in_model_range(analysis.song).any():
+    swings, swing = draft.target.casefold() == SWUNG_GENRE, None
+    if amount and has_swung_genre(draft) and in_model_range(analysis.song).any():
         feel = find_feel(song, analysis.song, analysis.grid, swings, amount, scope.beats)
         song = apply_feel(song, analysis.song, feel, analysis.grid.beat_ticks[scope.beats.start], scope.kept_parts)
         song, swing = mended(song, scope, feel.warp), feel if swings else None

@@ -15,11 +15,20 @@ from cyclegan.song.song import Song
 WITHOUT_DRUMS = "classic"
 
 
-def suited_drums(analysis: Analysis, target: str) -> str:
+def suited_drums(analysis: Analysis | None, target: str) -> str:
     """The `drums` option that the page starts on."""
-    if target.casefold() not in ENSEMBLES or not analysis.song.of_kind("drums").any():
+    if target.casefold() not in ENSEMBLES or (analysis and not analysis.song.of_kind("drums").any()):
         return "keep"
     return "none" if target.casefold() == WITHOUT_DRUMS else "restyle"
+
+
+def drum_choices(analysis: Analysis | None, target: str, band: str) -> dict[str, str]:
+    """Who drums for each value of the option: "own", "new" or "nobody". Without a song, for one that has drums."""
+    drummer = "new" if target.casefold() in ENSEMBLES and target.casefold() != WITHOUT_DRUMS else "nobody"
+    if band != "original":
+        return dict.fromkeys(("keep", "restyle"), drummer if band == "ensemble" else "nobody") | {"none": "nobody"}
+    has_own = analysis is None or analysis.song.of_kind("drums").any()
+    return {"keep": "own" if has_own else "nobody", "restyle": drummer, "none": "nobody"}
 
 
 def redrum(song: Song, scope: Scope, swing: Feel | None) -> Song:

@@ -15,6 +15,7 @@ from cyclegan.perform.double_time import double_time_beats
 from cyclegan.perform.tidy import tidied
 from cyclegan.perform.whole_tune import with_whole_tune
 from cyclegan.scope import Draft, Scope
+from cyclegan.song.grid import STEPS_PER_BEAT
 from cyclegan.song.song import NEW, Ints, Mask, Song
 from cyclegan.song_sheet import song_sheet
 
@@ -66,6 +67,15 @@ def _edited(song: Song, scope: Scope, model: Model, target: int, after: Roll | N
     part, straight = analysis.melody_part if protect else None, _straight_beats(analysis, model.card.genres[target])
     allowed = Permissions(_editable(song, scope), protected, part, first, end, may_add, straight)
     return mended(apply_edits(song, grid, before, after, allowed), scope)
+
+
+def has_swung_genre(draft: Draft) -> bool:
+    return SWUNG_GENRE in (draft.source.casefold(), draft.target.casefold())
+
+
+def can_swing(analysis: Analysis) -> bool:
+    """Compound beats already roll."""
+    return bool((analysis.grid.beat_steps == STEPS_PER_BEAT).any() and in_model_range(analysis.song).any())
 
 
 def _straight_beats(analysis: Analysis, target: str) -> Mask:

@@ -14,7 +14,7 @@ from cyclegan.analysis.heard import heard_notes
 from cyclegan.analysis.matching import matched_notes
 from cyclegan.analysis.tune import likeliest_of_each_attack
 from cyclegan.evaluation.metrics import chroma_similarity, content_scores
-from cyclegan.files import FileSet, safe_stem
+from cyclegan.files import FileSet
 from cyclegan.formats.convert import to_pretty_midi
 from cyclegan.formats.midi import write_midi
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES, Roll, cut_phrases, song_roll
@@ -26,6 +26,7 @@ from cyclegan.song.grid import Grid
 from cyclegan.song.played import MELODY
 from cyclegan.song.song import NEW, Ints, Mask, Song
 from cyclegan.song.sounding import sounding_notes
+from cyclegan.title import take_stem, take_title
 
 if TYPE_CHECKING:
     import pretty_midi
@@ -146,8 +147,7 @@ class Transfer:
 
     @property
     def title(self) -> str:
-        route = [self.source, self.target, self.source][: 2 + self.is_round_trip]
-        return " → ".join(route) + "".join(f", {word}" for word in self._settings)
+        return take_title(self.scope, self.draft, self.is_round_trip)
 
     @property
     def summary(self) -> str:
@@ -156,10 +156,7 @@ class Transfer:
 
     @property
     def stem(self) -> str:
-        """A file name that tells the song and the settings."""
-        route = "-to-".join([self.source, self.target, self.source][: 2 + self.is_round_trip])
-        settings = "_".join([route, *self._settings]).replace(" ", "-")
-        return f"{safe_stem(Path(self.original.name).stem)}_{safe_stem(settings)}"
+        return take_stem(self.original, self.title)
 
     @cached_property
     def midi(self) -> bytes:
@@ -215,7 +212,3 @@ class Transfer:
             "grid": self.grid.describe(self.original),
             "warnings": list(self.warnings),
         }
-
-    @property
-    def _settings(self) -> list[str]:
-        return [self.draft.engine, *self.options.title_words]

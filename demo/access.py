@@ -4,7 +4,8 @@ import ipaddress
 from dataclasses import dataclass
 
 from cyclegan.errors import CycleganError
-from cyclegan.models.catalogue import Model, user_models
+from cyclegan.models.catalogue import Model
+from cyclegan.project.library import Library
 
 
 def is_loopback(host: str) -> bool:
@@ -15,8 +16,11 @@ def is_loopback(host: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Access:
-    is_trusted: bool
+class Access(Library):
+    @property
+    def most_upload_bytes(self) -> int:
+        """Those who may train bring zips of songs."""
+        return 1_000_000_000 if self.is_trusted else 200_000_000
 
     def require(self) -> None:
         if not self.is_trusted:
@@ -24,15 +28,9 @@ class Access:
                 "Training and model management are off, because the app is served beyond this machine without --login."
             )
 
-    def own_models(self) -> dict[str, Model]:
-        """By the key that the page uses for them, so that no path ever comes from a browser."""
-        return {f"{model.home}:{model.name}": model for model in user_models()} if self.is_trusted else {}
-
     def own_model(self, key: str) -> Model:
         self.require()
-        if (model := self.own_models().get(key)) is None:
-            raise CycleganError("That model no longer exists.")
-        return model
+        return super().own_model(key)
 
 
 def model_label(model: Model) -> str:

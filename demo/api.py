@@ -7,14 +7,13 @@ from typing import Any
 import gradio as gr
 
 import cyclegan
+from cyclegan.errors import explaining
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Options
 
 from .access import Access
 from .controls import control, option_value
 from .scratch import output_folder
-from .style_choices import offered_name
-from .widgets import on
 
 # Clients pass these by position, so options that came later follow them.
 FIRST_PARAMETERS = ("song", "to", "source", "variant", "strength", "plain", "band", "audio")
@@ -29,9 +28,9 @@ def _transfer(given: dict[str, Any], access: Access) -> Results:
         raise cyclegan.CycleganError("Send a MIDI file as song.")
     options = {name: option_value(name, value) for name, value in given.items()}
     if options["style"] not in (None, AUTO):
-        offered_name(options["style"], access)
+        access.style_name(options["style"])
     for _, style in Options.declared()["sections"].kind.read(options["sections"], "sections"):
-        offered_name(style, access)
+        access.style_name(style)
     result = cyclegan.transfer(Path(song), like=like and Path(like), **options)
     folder = output_folder()
     midi, before, after = (str(folder / f"{result.stem}{ending}") for ending in (".mid", "_before.wav", ".wav"))
@@ -44,7 +43,11 @@ def _transfer(given: dict[str, Any], access: Access) -> Results:
 def add_api(access: Access) -> None:
     def transfer(*values: Any) -> Results:
         """Transfers a MIDI file. Returns the new file, a report and, with `audio`, WAV files of before and after."""
-        return _transfer(dict(zip(PARAMETERS, values, strict=True)), access)
+        try:
+            with explaining("go on"):
+                return _transfer(dict(zip(PARAMETERS, values, strict=True)), access)
+        except cyclegan.CycleganError as error:  # Only programs call this, and they read it as text.
+            raise gr.Error(str(error), print_exception=False) from None
 
     # Gradio reads names off the signature. A default is the control's value, or None where the signature allows it.
     vars(transfer)["__signature__"] = Signature(
@@ -59,4 +62,4 @@ def add_api(access: Access) -> None:
         own = {"song": gr.File(label="song"), "like": gr.File(label="like"), "audio": gr.Checkbox(False, label="audio")}
         inputs = [own.get(name) or control(name) for name in PARAMETERS]
         outputs = [gr.File(label="midi"), gr.JSON(label="report"), gr.File(label="before"), gr.File(label="after")]
-        on(gr.Button().click, transfer, inputs, outputs, api_name="transfer", api_visibility="public")
+        gr.Button().click(transfer, inputs, outputs, api_name="transfer")

@@ -6,13 +6,13 @@ import numpy as np
 
 from cyclegan import Transfer
 from cyclegan.analysis.corrections import with_chords
+from cyclegan.project.touches import Touches
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.song.harmony import Span
 from cyclegan.song.played import MELODY
 from cyclegan.song.song import Mask
 
 from .lead_sheet import lead_sheet
-from .touches import Touches
 
 
 def arranged_side(result: Transfer, touches: Touches) -> dict[str, Any]:

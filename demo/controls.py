@@ -1,6 +1,5 @@
-"""The options as Gradio components."""
+"""The options as Gradio components, from which the endpoint takes its parameters."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import gradio as gr
@@ -24,18 +23,16 @@ from cyclegan.options import Options
 DETECT = "detect"
 
 
-def control(name: str, labels: Mapping[Any, str] | None = None, typed: bool = False, **looks: Any) -> Any:
-    """With the option's default, range or choices. `labels` renames choices; a `typed` number has no slider."""
+def control(name: str) -> Any:
+    """With the option's default, range or choices."""
     declared = Options.declared()[name]
-    looks = {"label": name, "value": declared.default} | looks
+    looks: dict[str, Any] = {"label": name, "value": declared.default}
 
     def radio(choices: tuple[Any, ...]) -> gr.Radio:
-        return gr.Radio([((labels or {}).get(one, str(one).capitalize()), one) for one in choices], **looks)
+        return gr.Radio([(str(one).capitalize(), one) for one in choices], **looks)
 
     match declared.kind:
         case OptionalNumber(step=step):
-            return gr.Number(step=step, **looks)
-        case Number(step=step) if typed:  # Out of range, it is refused in the option's own words.
             return gr.Number(step=step, **looks)
         case Number(low, high, step):
             return gr.Slider(low, high, step=step, **looks)

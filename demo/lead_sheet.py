@@ -8,12 +8,12 @@ import numpy as np
 from cyclegan import Analysis
 from cyclegan.files import safe_stem
 from cyclegan.formats.symbols import write_symbol
+from cyclegan.project.edits import Edits
+from cyclegan.project.open_project import OpenProject
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Chords, Key, Keys, Section, by_beat
 from cyclegan.song.song import Floats, Ints, Mask, Song
 from cyclegan.song.spelling import engraved, key_name
-
-from .edits import Edits, History
 
 
 def milliseconds(song: Song, ticks: Floats | Ints) -> list[int]:
@@ -57,16 +57,15 @@ def sheet_of(analysis: Analysis, version: Song | None = None, chords: Chords | N
     return lead_sheet(analysis.song, analysis.grid, analysis.key, analysis.keys, chords, analysis.sections, tune)
 
 
-def editor_view(history: History, analysis: Analysis) -> dict[str, Any]:
+def editor_view(opened: OpenProject) -> dict[str, Any]:
     """The original with the corrections as they are now, whichever take is open."""
-    edits = history.now
-    analysis = edits.applied(analysis)
+    edits, analysis = opened.project.edits, opened.analysis
     return {
         "sheet": sheet_of(analysis, chords=edits.cut(analysis)),
         "chart": analysis.chart,
         "chartName": f"{safe_stem(PurePath(analysis.song.name).stem)}_chart.txt",
         "harmony": edits.harmony if analysis.is_bare and len(analysis.heard) else None,
-        "canUndo": bool(history.past),
-        "canRedo": bool(history.future),
+        "canUndo": bool(opened.past),
+        "canRedo": bool(opened.future),
         "isCorrected": edits != Edits(),
     }

@@ -21,7 +21,6 @@ from .access import Access
 from .model_card import card_view, model_entry, model_key
 from .samples import model_sample, sample_view, style_sample
 from .scratch import output_folder
-from .style_choices import offered_name
 from .style_library import delete_style, import_style, style_entries, style_facts
 from .tab_element import Json, add_element, served, uploaded
 
@@ -97,7 +96,7 @@ class _ModelsTab:
 
     def _style(self, key: str) -> str | None:
         home, _, name = key.partition(":")
-        return offered_name(name, self._access) if home == "style" else None
+        return self._access.style_name(name) if home == "style" else None
 
 
 def _place_in_list(model: Model) -> tuple[int, bool, int]:

@@ -1,123 +1,205 @@
-"""What the player fetches: its own code, a take's notes, corrections, blocks of audio and downloads."""
+"""The addresses that the Transfer tab talks to. Each reaches only the shelf of whoever asks."""
 
 import json
-import shutil
 import struct
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
+from contextlib import AsyncExitStack, suppress
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import quote
 
-from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from cyclegan.errors import CycleganError
-from cyclegan.files import FileSet, bundled
-from cyclegan.render import audio, picture
-from cyclegan.saving import Side, save_take
+from cyclegan.errors import CycleganError, explaining, within_memory
+from cyclegan.files import bundled, safe_stem
+from cyclegan.project import SUFFIX
+from cyclegan.project.file import project_bytes
+from cyclegan.project.settings import Settings, read_settings
+from cyclegan.project.version import Pair
+from cyclegan.render import audio
 
 from .access import Access
-from .lead_sheet import editor_view
-from .open_pages import OpenPage, OpenPages, Take
-from .retakes import retake
-from .scratch import output_folder
-from .view import take_view
-from .widgets import player_value
+from .batch import Batch
+from .downloads import Downloads
+from .examples import example_file
+from .offers import brought_style, offers
+from .received import Upload, sent_files, sent_object
+from .saved_project import SavedProject
+from .shelf import Gone, Shelf, Work
+from .view import pair_view
+from .visitors import Visitors, check_room
 
-# Compressing would cost more than it saves, and a take is one user's alone.
+# Compressing would cost more than it saves, and a project is one user's alone.
 RAW = {"Content-Encoding": "identity", "Cache-Control": "no-store"}
-LARGEST_ACTION_BYTES = 4_000_000
+FILES = "files"  # in place of a method: a POST that brings them
+PAIR = "projects/{key}/pairs/{before:int}/{after:int}"  # takes' numbers, or 0 for the song
+PATIENCE_S = 0.2  # of an answer about a download, which comes at once when that ends
+
+Json = dict[str, Any]
 
 
-def player_routes(open_pages: OpenPages, access: Access) -> list[BaseRoute]:
-    def route(path: str, respond: Callable[..., Response], method: str = "GET") -> Route:
+def page_routes(visitors: Visitors, access: Access) -> list[BaseRoute]:
+    def route(method: str, path: str, respond: Callable[..., Json | Response]) -> Route:
+        async def answer(request: Request) -> Json | Response:
+            arguments: dict[str, Any] = {**request.path_params}
+            async with AsyncExitStack() as stack:
+                if method == FILES:
+                    arguments["upload"] = await stack.enter_async_context(sent_files(request, access.most_upload_bytes))
+                elif method == "POST":
+                    arguments["sent"] = await sent_object(request)
+                return await run_in_threadpool(respond, visitors.shelf(request), **arguments)
+
         async def endpoint(request: Request) -> Response:
-            arguments = dict(request.path_params)
-            if (found := open_pages.find(arguments.pop("token"))) is None:
-                return PlainTextResponse("This take is no longer kept; press Transfer again.", 404)
+            if not await request.app.is_authenticated(request):
+                return PlainTextResponse("Reload the page and log in again.", 401)
             try:
-                if method == "POST":
-                    arguments["action"] = await _sent(request)
-                return await run_in_threadpool(respond, *found, **arguments)
+                with explaining("go on"), within_memory("The app"):
+                    found = await answer(request)
+            except ClientDisconnect:
+                return Response(status_code=400)
             except CycleganError as error:
-                return PlainTextResponse(str(error), 422)
+                return PlainTextResponse(str(error).encode(errors="replace"), 404 if isinstance(error, Gone) else 422)
+            response = found if isinstance(found, Response) else _json(found)
+            visitors.remember(request, response)
+            return response
 
-        return Route(f"/takes/{{token}}/{path}", endpoint, methods=[method])
+        return Route(f"/{path}", endpoint, methods=["POST" if method == FILES else method])
 
+    downloads = _DownloadRoutes()
     return [
-        Mount("/page", StaticFiles(directory=bundled("assets") / "page")),
-        route("view", _view),
-        route("edits", _edit, "POST"),
-        route("retake", partial(_retake, access), "POST"),
-        route("audio/{index:int}", _audio),
-        route("{side}.{kind}", _download),
+        Mount("/page", _Scripts(directory=bundled("assets") / "page")),
+        route("GET", "offers", lambda shelf: offers(shelf, access)),
+        route(FILES, "projects", _open_files),
+        route("POST", "examples/{name}", _open_example),
+        route(FILES, "styles", lambda shelf, upload: brought_style(upload.files[0])),
+        route(FILES, "sounds", _add_sound),
+        route("DELETE", "sounds/{name}", lambda shelf, name: shelf.sounds.remove(name) or {}),
+        route("GET", "projects/{key}", lambda shelf, key: shelf.find(key).view()),
+        route("POST", "projects/{key}", _act),
+        route("DELETE", "projects/{key}", lambda shelf, key: shelf.delete(key) or {}),
+        route("GET", "projects/{key}/file", _export),
+        route("POST", "projects/{key}/songs/{index:int}", _open_from_batch),
+        route("GET", f"{PAIR}/view", lambda shelf, **pair: pair_view(_pair(shelf, **pair))),
+        route("GET", f"{PAIR}/after.mid", _midi),
+        route("GET", f"{PAIR}/sounds/{{sound}}/{{index:int}}", _audio),
+        route("POST", f"{PAIR}/sounds/{{sound}}/downloads", downloads.start),
+        route("GET", "downloads/{token}", downloads.progress),
+        route("DELETE", "downloads/{token}", downloads.cancel),
+        route("GET", "downloads/{token}/file", downloads.file),
     ]
 
 
-async def _sent(request: Request) -> dict[str, Any]:
-    body = bytearray()
-    async for chunk in request.stream():
-        if len(body := body + chunk) > LARGEST_ACTION_BYTES:
-            raise CycleganError("That is too much for one correction.")
-    with suppress(ValueError, RecursionError):
-        if isinstance(action := json.loads(body), dict):
-            return action
-    raise CycleganError("A correction must be a JSON object.")
+class _Scripts(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        """After an upgrade, a browser must not mix old modules with new ones."""
+        (response := super().file_response(*arguments, **options)).headers["Cache-Control"] = "no-cache"
+        return response
 
 
-def _json(value: dict[str, Any]) -> Response:
+def _json(value: Json) -> Response:
     return Response(json.dumps(value, separators=(",", ":")), media_type="application/json", headers=RAW)
 
 
-def _view(open_page: OpenPage, take: Take) -> Response:
-    open_page.shown = take
-    return _json(take_view(take) | {"canBeCorrected": open_page.can_correct(take)})
+def _attachment(data: bytes, name: str) -> Response:
+    headers = RAW | {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}"}
+    return Response(data, media_type="application/octet-stream", headers=headers)
 
 
-def _edit(open_page: OpenPage, take: Take, action: dict[str, Any]) -> Response:
-    """Without anything to `do`, it only tells how the corrections stand."""
-    if not open_page.can_correct(take):
-        raise CycleganError("Only a song that was dropped in on its own can be corrected.")
-    analysis = take.analysis.corrected(melody=action.get("melody", "auto"))
-    warnings = open_page.history.act(action, analysis) if "do" in action else ()
-    return _json(editor_view(open_page.history, analysis) | {"warnings": warnings})
+def _settings(sent: Json) -> Settings:
+    return read_settings(values if isinstance(values := sent.get("settings"), dict) else {})
 
 
-def _retake(access: Access, open_page: OpenPage, take: Take, action: dict[str, Any]) -> Response:
-    retake(open_page, take, action, access)
-    return _json(player_value(open_page))
+def _open_files(shelf: Shelf, upload: Upload) -> Json:
+    check_room(shelf, upload.size)
+    return shelf.open_files(upload.files, upload.names, _settings(upload.facts)).view()
 
 
-def _audio(open_page: OpenPage, take: Take, index: int) -> Response:
+def _open_example(shelf: Shelf, name: str, sent: Json) -> Json:
+    return shelf.open_song((path := example_file(name)).name, path.read_bytes(), _settings(sent)).view()
+
+
+def _open_from_batch(shelf: Shelf, key: str, index: int, sent: Json) -> Json:
+    if not isinstance(several := shelf.find(key), Batch):
+        raise Gone
+    check_room(shelf, 0)
+    return shelf.open_from(several, index).view()
+
+
+def _act(shelf: Shelf, key: str, sent: Json) -> Json:
+    if sent.get("do") in ("transfer", "variants", "round trip", "touch"):
+        check_room(shelf, 0)
+    return shelf.find(key).act(sent)
+
+
+def _add_sound(shelf: Shelf, upload: Upload) -> Json:
+    check_room(shelf, upload.size)
+    return {"name": shelf.sounds.add(upload.files[0])}
+
+
+def _export(shelf: Shelf, key: str) -> Response:
+    work: Work = shelf.find(key)
+    if isinstance(work, SavedProject):
+        project = work.opened.project
+        return _attachment(project_bytes(project), safe_stem(PurePath(project.name).stem) + SUFFIX)
+    with suppress(FileNotFoundError):
+        return FileResponse(work.zip, filename=work.zip.name, headers=RAW, stat_result=work.zip.stat())
+    raise Gone
+
+
+def _project(shelf: Shelf, key: str) -> SavedProject:
+    if not isinstance(work := shelf.find(key), SavedProject):
+        raise Gone
+    return work
+
+
+def _pair(shelf: Shelf, key: str, before: int, after: int) -> Pair:
+    return _project(shelf, key).opened.pair(before, after)
+
+
+def _midi(shelf: Shelf, key: str, before: int, after: int) -> Response:
+    version = _pair(shelf, key, before, after).after
+    midi = version.take.midi if version.take else _project(shelf, key).opened.project.midi
+    return _attachment(midi, f"{version.stem}.mid")
+
+
+def _audio(shelf: Shelf, key: str, before: int, after: int, sound: str, index: int) -> Response:
     """A float32 gain; then for each side a float32 level, a uint32 frame count and its int16 stereo samples."""
-    renderings, body = open_page.renderings(take), b""
-    for rendering in renderings:
-        if index < rendering.blocks:
-            samples, level = rendering.block(index)
-            body += struct.pack("<fI", level, len(samples)) + samples.astype("<i2").tobytes()
-        else:
-            body += struct.pack("<fI", 0, 0)
-    return Response(
-        struct.pack("<f", audio.shared_gain(renderings)) + body, media_type="application/octet-stream", headers=RAW
-    )
+    body = b""
+    with _project(shelf, key).renderings.of(_pair(shelf, key, before, after), shelf.sounds.path(sound)) as renderings:
+        for rendering in renderings:
+            if index < rendering.blocks:
+                samples, level = rendering.block(index)
+                body += struct.pack("<fI", level, len(samples)) + samples.astype("<i2").tobytes()
+            else:
+                body += struct.pack("<fI", 0, 0)
+        gain = struct.pack("<f", audio.shared_gain(renderings))
+    return Response(gain + body, media_type="application/octet-stream", headers=RAW)
 
 
-def _download(open_page: OpenPage, take: Take, side: Side, kind: str) -> Response:
-    kinds = {"before": ("mid", *audio.FORMATS), "after": ("mid", *audio.FORMATS, *picture.FORMATS)}
-    if take.result is None or kind not in kinds.get(side, ()):
-        return PlainTextResponse("There is no such download.", 404)
-    path: Path = output_folder() / f"{take.result.stem}{'_before' * (side == 'before')}.{kind}"
-    if kind in audio.FORMATS:  # The player has rendered it already.
-        renderings = open_page.renderings(take)
-        with FileSet() as files:
-            renderings[side == "after"].save(path, audio.final_gain(renderings), files)
-    else:
-        save_take(take.result, {path: side}, FileSet())
-    return FileResponse(
-        path, filename=path.name, headers=RAW, background=BackgroundTask(shutil.rmtree, path.parent, True)
-    )
+class _DownloadRoutes:
+    def __init__(self) -> None:
+        self._downloads = Downloads()
+
+    def start(self, shelf: Shelf, key: str, before: int, after: int, sound: str, sent: Json) -> Json:
+        pair = _pair(shelf, key, before, after)
+        renderings = _project(shelf, key).renderings.of(pair, shelf.sounds.path(sound))
+        return {"token": self._downloads.start(pair, str(sent.get("side")), str(sent.get("kind")), renderings)}
+
+    def progress(self, shelf: Shelf, token: str) -> Json:
+        (task := self._downloads.find(token).task).wait(PATIENCE_S)
+        is_done = not task.is_running
+        if task.error:
+            raise CycleganError(task.error)
+        return {"progress": task.progress, "isDone": is_done}
+
+    def cancel(self, shelf: Shelf, token: str) -> Json:
+        self._downloads.find(token).task.is_cancelled = True
+        return {}
+
+    def file(self, shelf: Shelf, token: str) -> Response:
+        path = self._downloads.find(token).path
+        return FileResponse(path, filename=path.name, headers=RAW, stat_result=path.stat())

@@ -49,9 +49,3 @@ def output_folder() -> Path:
                     shutil.rmtree(old)
         (folder := outputs / os.urandom(16).hex()).mkdir()
     return folder
-
-
-def example_folder() -> Path:
-    """Examples are copied to where uploads go, and stay for as long as a page might use them."""
-    (folder := Path(os.environ["GRADIO_TEMP_DIR"]) / "examples").mkdir(parents=True, exist_ok=True)
-    return folder

@@ -15,13 +15,10 @@ from cyclegan.files import bundled
 from cyclegan.models.catalogue import GENRES
 
 from .access import Access, is_loopback
-from .open_pages import OpenPages
 from .scratch import scratch_space
 
-MOST_UPLOAD = {True: "1gb", False: "200mb"}  # by whether users are trusted with zips of songs
 DOWNLOAD_CHUNK_BYTES = 2**20  # Each costs a trip through a thread and every middleware, and a WAV file is tens of them.
-SCRIPTS = ("player", "tracks", "styles", "folders")
-HEAD = "".join(f'<script type="module" src="page/{name}.js"></script>' for name in SCRIPTS)
+HEAD = '<script type="module" src="page/tab.js"></script>'
 
 
 def serve(host: str, port: int | None, login: tuple[str, str] | None, open_browser: bool) -> None:
@@ -36,11 +33,12 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
 
         from .origins import guards
         from .page import build_page
-        from .routes import player_routes
+        from .routes import page_routes
+        from .visitors import Visitors, keep_sweeping
 
         FileResponse.chunk_size = DOWNLOAD_CHUNK_BYTES
-        open_pages, access = OpenPages(), Access(is_loopback(host) or login is not None)
-        page = build_page(open_pages, access)
+        access = Access(is_loopback(host) or login is not None)
+        page = build_page(access)
         theme = gr.themes.Default(
             primary_hue="indigo",
             neutral_hue="slate",
@@ -65,13 +63,14 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
                 enable_monitoring=False,
                 ssr_mode=False,
                 mcp_server=False,
-                max_file_size=MOST_UPLOAD[access.is_trusted],
+                max_file_size=access.most_upload_bytes,
                 app_kwargs={
-                    "routes": player_routes(open_pages, access),
+                    "routes": page_routes(Visitors(access, is_shared=not is_loopback(host)), access),
                     "middleware": guards(host if is_loopback(host) else None),
                 },
             )
         starting.close()
+        keep_sweeping()
         print(f"The app is at {url} (Ctrl-C stops it; training goes on).", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -12,7 +12,6 @@ from cyclegan.models.style_names import AUTO, SUFFIX, own_style_path, style_file
 from cyclegan.song.general_midi import instrument_names
 
 from .access import Access
-from .style_choices import offered_names
 from .tab_element import Json, without_folders
 
 HARMONY_WORDS = {
@@ -25,7 +24,7 @@ HARMONY_WORDS = {
 def style_entries(access: Access) -> list[Json]:
     shipped, own = style_files("shipped"), style_files("own")
     entries = []
-    for name in offered_names(access):
+    for name in access.style_names():
         entry: Json = {"key": f"style:{name}", "name": name, "home": "shipped" if name in shipped else "own"}
         try:
             entry["version"] = str((own | shipped)[name].stat().st_mtime_ns)

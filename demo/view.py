@@ -1,57 +1,45 @@
-"""A take as the JSON that the player draws. Times are in milliseconds of the original, whatever the take's tempo."""
+"""Two versions as the JSON that the player draws. Times are in milliseconds of the song, whatever a take's tempo."""
 
 from typing import Any
 
 import numpy as np
 
-from cyclegan import Analysis
+from cyclegan import Transfer
 from cyclegan.analysis.genre import Verdict
 from cyclegan.gan.roll import PHRASE_STEPS
+from cyclegan.project.version import Pair, Version
 from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
+from cyclegan.song.grid import Grid
 from cyclegan.song.song import Ints, Song
 from cyclegan.song.sounding import sounding_notes
+from cyclegan.take import ADDED, CHANGES, KEPT, REMOVED
 
 from .band_view import arranged_side
-from .lead_sheet import milliseconds, sheet_of
-from .open_pages import Take
+from .lead_sheet import lead_sheet, milliseconds, sheet_of
 
 
-def take_view(take: Take) -> dict[str, Any]:
-    song, grid, result = take.song, take.analysis.grid, take.result
-    versions = [song, result.song] if result else [song]
-    phrase_steps = np.arange(grid.first_full_bar_step, grid.steps + PHRASE_STEPS, PHRASE_STEPS).clip(max=grid.steps)
+def pair_view(pair: Pair) -> dict[str, Any]:
+    song, grid, result = pair.after.analysis.song, pair.after.analysis.grid, pair.result
+    versions = list(dict.fromkeys((pair.before, pair.after)))
+    changes = result.changes if result else _changes(pair.original, pair.song, grid)
+    sides = [_side(version) | {"change": change.tolist()} for version, change in zip(versions, changes, strict=False)]
     view: dict[str, Any] = {
-        "name": song.name,
-        "duration": 1000 * max((one.duration_s + TAIL_S) * _speed(one, song) for one in versions),
+        "duration": 1000 * max((one.song.duration_s + TAIL_S) * _speed(one.song, song) for one in versions),
         "sampleRate": SAMPLE_RATE,
         "blockFrames": BLOCK_FRAMES,
         "bars": milliseconds(song, grid.bar_ticks[: grid.bars_in(song) + 1]),
         "beats": milliseconds(song, grid.beat_ticks),
-        "phrases": milliseconds(song, grid.step_ticks[phrase_steps]),
-        "grid": grid.describe(song),
-        "gridIsGuess": grid.is_guess,
-        "warnings": [*(result or song).warnings, *[INSTALL_HINT] * (not has_fluidsynth())],
+        "warnings": [*pair.after.warnings, *[INSTALL_HINT] * (not has_fluidsynth())],
+        "sides": sides,
     }
-    if result is None:
-        original = _side(song, np.zeros(len(song.notes), np.int64), take.analysis)
-        return view | {"sides": [original | {"heard": take.analysis.genre, "sheet": sheet_of(take.analysis)}]}
-    is_arranged = result.options.is_arranged
-    after = arranged_side(result, take.touches) if is_arranged else {"sheet": sheet_of(take.analysis, result.song)}
-    own = {"sheet": sheet_of(take.analysis)}, after
-    sides = zip(versions, result.changes, (result.before, result.after), own, strict=True)
-    return view | {
-        "sides": [
-            _side(one, changes, take.analysis) | _heard(verdict, verdict.genres.index(result.target)) | rest
-            for one, changes, verdict, rest in sides
-        ],
-        "source": result.source,
-        "target": result.target,
-        "counts": result.counts,
-        "content": result.content,
-        "keptByPhrase": np.round(result.kept_by_phrase, 2).tolist(),
-    }
+    if result:
+        sides[0] |= _heard(result.before, result)
+        return view | {"counts": result.counts, "content": result.content}
+    if pair.before.take is None:
+        sides[0]["heard"] = pair.before.analysis.genre
+    return view | ({"counts": _counts(pair, *changes)} if sides[1:] else {})
 
 
 def _speed(version: Song, original: Song) -> float:
@@ -60,25 +48,56 @@ def _speed(version: Song, original: Song) -> float:
     return float(original.seconds(tick) / version.seconds(tick))
 
 
-def _side(song: Song, changes: Ints, analysis: Analysis) -> dict[str, Any]:
-    notes, original = song.notes, analysis.song
+def _side(version: Version) -> dict[str, Any]:
+    song, analysis = version.song, version.analysis
     return {
-        "speed": _speed(song, original),
+        "take": version.take and version.take.number,
+        "speed": _speed(song, analysis.song),
         "bpm": round(60 / np.median(analysis.grid.beat_lengths_s(song))),
         "colours": TRACK_COLOURS,
-        "start": milliseconds(original, notes["start"]),
-        "end": milliseconds(original, notes["end"]),
+        "start": milliseconds(analysis.song, song.notes["start"]),
+        "end": milliseconds(analysis.song, song.notes["end"]),
         "pitch": sounding_notes(song).pitch.tolist(),
         "part": sounding_notes(song).instrument.tolist(),
-        "change": changes.tolist(),
         "drums": [part.kind == "drums" for part in song.parts],
-    }
+    } | _known_of(version)
 
 
-def _heard(verdict: Verdict, target: int) -> dict[str, Any]:
-    by_phrase = [None if np.isnan(share) else round(share, 3) for share in verdict.by_phrase[:, target].tolist()]
-    in_order = [verdict.genres[1 - target], verdict.genres[target]]
+def _known_of(version: Version) -> dict[str, Any]:
+    analysis, take, result = version.analysis, version.take, version.result
+    if take is None:
+        return {"sheet": sheet_of(analysis)}
+    if result is None:
+        own = version.own_analysis
+        sheet = lead_sheet(analysis.song, analysis.grid, own.key, own.keys, own.chords, analysis.sections, own.tune)
+        return {"sheet": sheet, "heard": own.genre}
+    is_arranged = result.options.is_arranged
+    shown = arranged_side(result, take.request.touches) if is_arranged else {"sheet": sheet_of(analysis, result.song)}
+    return shown | _heard(result.after, result) | {"keptByPhrase": np.round(result.kept_by_phrase, 2).tolist()}
+
+
+def _heard(verdict: Verdict, result: Transfer) -> dict[str, Any]:
+    grid, target = result.grid, verdict.genres.index(result.target)
+    steps = np.arange(grid.first_full_bar_step, grid.steps + PHRASE_STEPS, PHRASE_STEPS).clip(max=grid.steps)
+    route = [verdict.genres[1 - target], verdict.genres[target]]
+    shares = verdict.by_phrase[:, target].tolist()
     return {
-        "heard": {genre: verdict.probabilities[genre] for genre in in_order if verdict.probabilities},
-        "targetByPhrase": by_phrase,
+        "route": route,
+        "heard": {genre: verdict.probabilities[genre] for genre in route if verdict.probabilities},
+        "phrases": milliseconds(result.original, grid.step_ticks[steps]),
+        "targetByPhrase": [None if np.isnan(share) else round(share, 3) for share in shares],
     }
+
+
+def _changes(before: Song, after: Song, grid: Grid) -> tuple[Ints, Ints]:
+    """Where neither was made from the other, a note is kept if both have its pitch on its sixteenth."""
+    old, new = (
+        (grid.nearest_step(song.notes["start"]) * 2 + song.of_kind("drums")) * 256 + sounding_notes(song).pitch
+        for song in (before, after)
+    )
+    return np.where(np.isin(old, new), KEPT, REMOVED), np.where(np.isin(new, old), KEPT, ADDED)
+
+
+def _counts(pair: Pair, before: Ints, after: Ints) -> dict[str, int]:
+    before, after = before[~pair.original.of_kind("drums")], after[~pair.song.of_kind("drums")]
+    return {CHANGES[code]: int(((after if code == ADDED else before) == code).sum()) for code in (KEPT, ADDED, REMOVED)}

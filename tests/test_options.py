@@ -54,7 +54,7 @@ def test_numpy_numbers_are_numbers():
         POP, "jazz", tracks={2: "mute"}, melody=1, strength=0.5, bars=(2, 9), tempo_factor=2, plain=True
     )
     assert result.midi == expected.midi
-    assert result.title == "pop → jazz, full, strength 0.5, plain, bars 2-9, mute 2, melody 1, tempo x2"
+    assert result.title == "pop → jazz, full, strength 0.5, plain, bars 2-9, mute Piano, melody Melody, tempo x2"
 
 
 def test_every_option_is_a_keyword_and_a_flag(capsys):

@@ -1,11 +1,10 @@
 // An arranged take's players, and what can be asked of them. Each request makes a new take from the one that is shown.
-import { failure, indexAt, make } from "./dom.js";
-import { facts, styleTitle } from "./styles.js";
+import { button, indexAt, make, refill, titled } from "./dom.js";
 
 const option = (value, text) => make("option", { value }, text);
 
 // Keeps the choice, if it is still there.
-function refill(select, options) {
+function offer(select, options) {
   const { value } = select;
   select.replaceChildren(...options);
   select.value = value;
@@ -13,8 +12,8 @@ function refill(select, options) {
 }
 
 export class Band {
-  constructor(stage, retake) {
-    Object.assign(this, { stage, retake, queue: Promise.resolve(), waiting: 0, looped: "" });
+  constructor(store, onTake) {
+    Object.assign(this, { store, onTake, looped: "" });
     this.players = make("div", { className: "tools players", role: "group", "aria-label": "Players" });
     this.who = make("select", { "aria-label": "Player to redo" });
     this.bars = make("input", { type: "text", "aria-label": "Bars to redo", placeholder: "all", autocomplete: "off" });
@@ -24,51 +23,47 @@ export class Band {
       const onsubmit = (event) => {
         event.preventDefault();
         this.ask(action());
-        this.stage.rolls.focus({ preventScroll: true });
       };
-      return make("form", { onsubmit }, ...fields, make("button", {}, text));
+      return make("form", { onsubmit, className: "tools" }, ...fields, make("button", {}, text));
     };
-    const redo = form("Play anew", () => ({ do: "redo", player: this.who.value || null, bars: this.bars.value }), "Redo", this.who, "in bars", this.bars);
-    const section = form("Set", () => ({ do: "section", sections: JSON.parse(this.section.value), style: this.style.value }), "Section", this.section, "as", this.style);
+    const redo = form("Play anew", () => ({ do: "redo", player: this.who.value || null, bars: this.bars.value }), make("h3", {}, "Redo"), this.who, "in bars", this.bars);
+    const section = form("Set", () => ({ do: "section", sections: JSON.parse(this.section.value), style: this.style.value }), make("h3", {}, "Section"), this.section, "as", this.style);
     this.another = this.button({ do: "another" }, { title: "Another performance of the same arrangement" }, "Another take");
     this.afresh = this.button({ do: "afresh" }, { title: "The first take, with nothing redone, muted or in another style" }, "Start afresh");
-    this.message = make("p", { className: "message problem", role: "alert" });
-    this.node = make("div", { className: "band", hidden: true }, this.players, make("div", { className: "tools requests" }, make("h3", {}, "Vary"), this.another, redo, section, this.afresh), this.message);
+    const vary = make("div", { className: "tools" }, make("h3", {}, "Vary"), this.another, this.afresh);
+    this.body = make("div", { className: "stack band" }, this.players, vary, redo, section);
+    this.absent = make("p", { className: "quiet" }, "A re-arranged take has a band here: mute a player, redo bars, or give a section another style.");
+    this.node = make("div", { id: "band-panel" }, this.absent, this.body);
   }
 
   button(action, properties, ...children) {
-    const onclick = (event) => {
-      if (event.detail) this.stage.rolls.focus({ preventScroll: true }); // After a click, space should play.
-      this.ask(action);
-    };
-    return make("button", { type: "button", onclick, ...properties }, ...children);
+    return button(children, () => this.ask(action), properties);
   }
 
-  show(view) {
-    const after = view.sides[1];
-    this.node.hidden = !after?.band?.players.length;
-    this.message.textContent = "";
-    if (this.node.hidden) return;
+  show(view, { styles }) {
+    if (view === this.view && styles.length === this.styleCount) return;
+    Object.assign(this, { view, styleCount: styles.length });
+    const after = view?.sides[1];
+    this.absent.hidden = Boolean(after?.band?.players.length);
+    this.body.hidden = !this.absent.hidden;
+    if (this.body.hidden) return;
     const { players, style, isTouched } = after.band;
-    const focused = this.players.querySelector(":focus")?.ariaLabel;
-    const chips = players.map((player) => this.chip(player));
     this.afresh.hidden = !isTouched;
-    this.players.replaceChildren(make("h3", {}, "Band ", make("small", {}, "click to mute")), ...chips);
-    chips.find((chip) => chip.ariaLabel === focused)?.focus();
+    refill(this.players, players, () => [make("h3", {}, "Mute"), ...players.map((player) => this.chip(player))]);
     const accompanists = players.filter(({ isLead, isMuted, isOfStyle }) => isOfStyle && !isLead && !isMuted);
-    refill(this.who, [option("", "everyone"), ...accompanists.map(({ name }) => option(name, name))]);
+    offer(this.who, [option("", "everyone"), ...accompanists.map(({ name }) => option(name, name))]);
     this.sections = after.sheet.sections;
-    refill(this.section, this.sectionOptions(view.bars));
-    const group = (genre) => make("optgroup", { label: genre ?? "yours" }, ...facts.styles.filter((one) => one.genre === genre && !one.isBroken).map(({ name }) => option(name, styleTitle(name))));
-    this.style.replaceChildren(option("", `the rest (${style})`), ...[...new Set(facts.styles.map(({ genre }) => genre))].map(group));
+    offer(this.section, this.sectionOptions(view.bars));
+    const group = (genre) => make("optgroup", { label: genre ?? "yours" }, ...styles.filter((one) => one.genre === genre && !one.isBroken).map(({ name }) => option(name, titled(name))));
+    this.style.replaceChildren(option("", `the rest (${style})`), ...[...new Set(styles.map(({ genre }) => genre))].map(group));
     this.showSectionStyle();
   }
 
   chip({ name, instrument, colour, isDrums, isLead, isMuted, isOfStyle }) {
     const swatch = make("i", { style: `background: ${isMuted ? "none" : isLead ? "currentColor" : isDrums ? "#8b93a3" : colour}` });
-    const detail = isMuted ? "muted" : instrument !== name && instrument;
-    const looks = { className: "chip", "aria-label": `Mute ${name}`, "aria-pressed": isMuted, disabled: !isOfStyle };
-    return this.button({ do: "mute", player: name }, looks, swatch, make("bdi", {}, name), detail && make("span", { className: "quiet" }, detail));
+    const isTelling = !name.split(" ").some((word) => instrument.includes(word)) && !isMuted;
+    const looks = { className: "chip", "aria-label": `Mute ${name}`, "aria-pressed": isMuted, title: instrument, disabled: !isOfStyle };
+    return this.button({ do: "mute", player: name }, looks, swatch, make("bdi", {}, name), isTelling && make("small", {}, instrument));
   }
 
   sectionOptions(bars) {
@@ -90,13 +85,7 @@ export class Band {
     if (looped !== this.looped) this.bars.value = this.looped = looped;
   }
 
-  // One at a time, so that quick clicks build on each other.
-  ask(action) {
-    const count = (change) => this.node.setAttribute("aria-busy", (this.waiting += change) > 0);
-    count(1);
-    this.queue = this.queue
-      .then(() => this.retake(action))
-      .catch((error) => (this.message.textContent = failure(error)))
-      .finally(() => count(-1));
+  async ask(touch) {
+    if (await this.store.act({ do: "touch", touch }, { isQuiet: touch.do === "mute" })) this.onTake();
   }
 }

@@ -3,18 +3,29 @@ export function make(tag, properties = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
     if (name === "role" || name === "style" || name.includes("-")) node.setAttribute(name, value);
+    else if (name.startsWith("on")) node[name] = (event) => void value(event); // Returning false would cancel the event.
     else node[name] = value;
   }
   node.append(...children.filter((child) => child !== null && child !== false && child !== undefined));
   return node;
 }
 
-export function shadowOf(host) {
-  const root = host.attachShadow({ mode: "open" });
-  root.append(make("link", { rel: "stylesheet", href: new URL("elements.css", import.meta.url) }));
-  return root;
+export const button = (content, onclick, properties = {}) => make("button", { type: "button", onclick, ...properties }, ...[content].flat());
+
+// Replaces a node's children when what they show has changed. The focus stays on the control of the same name.
+export function refill(node, shown, build) {
+  const text = JSON.stringify(shown);
+  if (text === node.shown) return;
+  node.shown = text;
+  const name = (control) => control?.dataset.key ?? control?.getAttribute("aria-label");
+  const focused = name(node.querySelector(":focus"));
+  node.replaceChildren(...[build()].flat().filter(Boolean));
+  if (focused) [...node.querySelectorAll("button, input, select, a")].find((control) => name(control) === focused)?.focus({ preventScroll: true });
 }
 
+export const write = (node, text) => node.textContent !== text && (node.textContent = text);
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const titled = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
@@ -27,16 +38,4 @@ export function indexAt(ascending, value) {
     else high = middle - 1;
   }
   return low;
-}
-
-export const failure = (error) => (error instanceof TypeError ? "The app does not answer; start it again and reload this page." : error.message);
-
-export async function fetched(url, options) {
-  const response = await fetch(url, options);
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
-
-export async function posted(url, value) {
-  return (await fetched(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(value) })).json();
 }

@@ -2,7 +2,7 @@
 import { clamp, indexAt, percent } from "./dom.js";
 
 export const KEYS_WIDTH = 34;
-const [RULER, DRUM_LANE, STRIP] = [20, 22, 20];
+const [RULER, DRUM_LANE, STRIP] = [20, 22, 17];
 const BLACK_KEYS = new Set([1, 3, 6, 8, 10]);
 const [KEPT, ADDED, REMOVED, MOVED] = [0, 1, 2, 3];
 const CHANGE_COLOURS = ["#8b93a3", "#12a06b", "#e04f4f", "#e09a1a"];
@@ -26,7 +26,7 @@ export function extent(view) {
 // Where things are on the canvas.
 function frameOf(canvas, view, { start, span, pitches }) {
   const [width, height, pen] = [canvas.clientWidth, canvas.clientHeight, canvas.getContext("2d")];
-  const stripTop = height - (view.keptByPhrase ? 2 * STRIP + 2 : 0);
+  const stripTop = height - (view.sides.some((side) => side.phrases) ? 2 * STRIP + 2 : 0);
   const floor = stripTop - (pitches.drums ? DRUM_LANE : 0) - 2;
   const row = (floor - RULER) / (pitches.high - pitches.low + 1);
   return {
@@ -51,7 +51,7 @@ export function notesIn(canvas, view, state, [left, top, width, height]) {
 export function drawRoll(canvas, view, sideIndex, state) {
   const [frame, scale, { loop, difference }] = [frameOf(canvas, view, state), window.devicePixelRatio, state];
   const { pen, width, height } = frame;
-  if (!width) return;
+  if (!width || !height) return;
   [canvas.width, canvas.height] = [width * scale, height * scale];
   pen.scale(scale, scale);
   pen.font = "11px system-ui, sans-serif";
@@ -65,7 +65,7 @@ export function drawRoll(canvas, view, sideIndex, state) {
   if (!difference) drawOver(frame, view.sides[sideIndex], view.sides[sideIndex].sheet.tune, frame.ink, 0.5);
   pen.globalAlpha = 1;
   if (sideIndex === 0 && state.selection) drawSelection(frame, state);
-  if (view.keptByPhrase) drawStrips(frame, sideIndex);
+  if (view.sides[sideIndex].phrases) drawStrips(frame, view.sides[sideIndex]);
   pen.restore();
   drawKeyboard(frame);
 }
@@ -140,8 +140,9 @@ function drawOver({ pen, row, start, end, x, y }, side, notes, colour, grow) {
   }
 }
 
-function drawSelection(frame, { selection, band }) {
+function drawSelection(frame, { selection, band, cursor }) {
   const { pen, view } = frame;
+  if (cursor !== null) drawOver(frame, view.sides[0], [cursor], TARGET_COLOUR, 4);
   drawOver(frame, view.sides[0], selection, SELECTION_COLOUR, 2);
   drawOver(frame, view.sides[0], view.sides[0].sheet.tune.filter((note) => selection.has(note)), frame.ink, 0);
   if (!band) return;
@@ -150,22 +151,22 @@ function drawSelection(frame, { selection, band }) {
   pen.strokeRect(...band);
 }
 
-function drawStrips({ pen, view, stripTop, start, end, ink, x }, sideIndex) {
+function drawStrips({ pen, width, stripTop, start, end, ink, x }, { phrases, route, targetByPhrase: shares, keptByPhrase, band }) {
   const cell = (phrase, top, colour, alpha, texts) => {
-    const [left, right] = [Math.max(x(view.phrases[phrase]), KEYS_WIDTH), x(view.phrases[phrase + 1])];
+    const [left, right] = [Math.max(x(phrases[phrase]), KEYS_WIDTH), Math.min(x(phrases[phrase + 1]), width)];
     fill(pen, colour, alpha, left, top, Math.max(right - left - 1, 0.5), STRIP - 1);
     const text = right - left > 12 && texts.find((candidate) => pen.measureText(candidate).width < right - left - 7);
     pen.fillStyle = ink;
     if (text) pen.fillText(text, left + 4, top + STRIP / 2);
   };
-  const shares = view.sides[sideIndex].targetByPhrase;
-  for (let phrase = indexAt(view.phrases, start); phrase < shares.length && view.phrases[phrase] < end; phrase += 1) {
+  for (let phrase = indexAt(phrases, start); phrase < shares.length && phrases[phrase] < end; phrase += 1) {
     if (shares[phrase] === null) continue;
-    const [genre, share, colour] = shares[phrase] >= 0.5 ? [view.target, shares[phrase], TARGET_COLOUR] : [view.source, 1 - shares[phrase], SOURCE_COLOUR];
+    const [genre, share, colour] = shares[phrase] >= 0.5 ? [route[1], shares[phrase], TARGET_COLOUR] : [route[0], 1 - shares[phrase], SOURCE_COLOUR];
     cell(phrase, stripTop + 2, colour, share * 0.9 - 0.35, [`${genre} ${percent(share)}`, genre, [...genre][0]]);
-    const [melody, harmony] = view.keptByPhrase[phrase].map(percent);
-    const texts = [`melody ${melody} · ${view.sides[1].band ? "pitches" : "harmony"} ${harmony}`, `${melody} · ${harmony}`, harmony];
-    if (sideIndex) cell(phrase, stripTop + 2 + STRIP, ink, 0.07, texts);
+    if (!keptByPhrase) continue;
+    const [melody, harmony] = keptByPhrase[phrase].map(percent);
+    const texts = [`melody ${melody} · ${band ? "pitches" : "harmony"} ${harmony}`, `${melody} · ${harmony}`, harmony];
+    cell(phrase, stripTop + 2 + STRIP, ink, 0.07, texts);
   }
 }
 
@@ -177,5 +178,5 @@ function drawKeyboard({ pen, floor, row, pitches, ink, y }) {
     pen.fillStyle = ink;
     if (pitch % 12 === 0) pen.fillText(`C${pitch / 12 - 1}`, 2, y(pitch) + row / 2);
   }
-  if (pitches.drums) pen.fillText("drum", 2, floor + DRUM_LANE / 2);
+  if (pitches.drums) pen.fillText("Kit", 2, floor + DRUM_LANE / 2);
 }

@@ -1,4 +1,5 @@
 // Choosing notes on the original's roll: a click turns one on or off, and a drag adds all that it touches.
+import { indexAt } from "./dom.js";
 import { notesIn } from "./roll.js";
 
 const DRAG_PIXELS = 4;
@@ -31,4 +32,20 @@ export function selectNotes(down, stage) {
     stage.band = canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
     stage.onSelection();
   };
+}
+
+// By keyboard: a cursor goes from note to note, starting at the playhead.
+export function moveCursor(stage, step) {
+  const [side] = stage.view.sides;
+  const notes = [...side.start.keys()].filter((note) => !side.drums[side.part[note]]).sort((one, other) => side.start[one] - side.start[other] || side.pitch[other] - side.pitch[one]);
+  const place = stage.cursor === null ? indexAt(notes.map((note) => side.start[note]), stage.sound.position - 1) : notes.indexOf(stage.cursor) + step;
+  stage.cursor = notes[place] ?? stage.cursor;
+  const time = side.start[stage.cursor];
+  if (time < stage.start || time > stage.start + stage.span) stage.look(time - stage.span / 4);
+  stage.onSelection();
+}
+
+export function toggleCursor(stage) {
+  if (stage.cursor !== null && !stage.selection.delete(stage.cursor)) stage.selection.add(stage.cursor);
+  stage.onSelection();
 }

@@ -1,6 +1,6 @@
 // Plays before and after in step, from blocks that the server may still be rendering. Flipping only swaps two gains.
 // Positions are the original's. A side at another tempo has its own frames, so a flip to it starts again from the same place in the music.
-import { fetched } from "./dom.js";
+import { fetched } from "./net.js";
 
 const AHEAD_S = 3;
 const START_DELAY_S = 0.02;
@@ -17,16 +17,20 @@ export class Sound {
     this.pausedAt = 0;
     this.pieces = [];
     this.run = 0;
+    // One window plays at a time.
+    this.windows = new BroadcastChannel("cyclegan-playing");
+    this.windows.onmessage = () => this.pause();
   }
 
   // Keeps the place in the music, so that takes can be compared while they play.
-  load(url, view) {
+  load(url, view, keepsSide) {
+    if (url === this.url) return;
     const [position, wasPlaying] = [this.position, this.playing];
     this.pause();
     Object.assign(this, { url, rate: view.sampleRate, blockFrames: view.blockFrames, blocks: new Map(), gain: Infinity });
     this.duration = view.duration;
     this.speeds = [0, 1].map((side) => view.sides[side]?.speed ?? 1);
-    this.hear(view.sides.length - 1);
+    if (!keepsSide) this.hear(view.sides.length - 1);
     this.pausedAt = position < view.duration ? position : 0;
     this.prepare(this.pausedAt, this.side);
     if (wasPlaying) this.play();
@@ -42,6 +46,7 @@ export class Sound {
   play() {
     if (!this.context) this.connect();
     this.context.resume();
+    this.windows.postMessage(null);
     if (this.loop && (this.pausedAt < this.loop[0] || this.pausedAt >= this.loop[1])) this.pausedAt = this.loop[0];
     this.playing = true;
     const run = ++this.run;
@@ -65,6 +70,12 @@ export class Sound {
     this.pausedAt = position;
     this.loop = loop;
     if (wasPlaying) this.play();
+  }
+
+  // Nothing of one song may sound in the next.
+  unload() {
+    this.pause();
+    Object.assign(this, { url: null, loop: null, pausedAt: 0 });
   }
 
   hear(side) {
@@ -127,7 +138,7 @@ export class Sound {
   block(index) {
     const { blocks } = this;
     if (!blocks.has(index)) {
-      const request = fetched(`${this.url}/audio/${index}`).then((response) => response.arrayBuffer());
+      const request = fetched(`${this.url}/${index}`).then((response) => response.arrayBuffer());
       blocks.set(index, request.then((bytes) => this.decode(bytes, blocks === this.blocks)));
       blocks.get(index).catch(() => blocks.delete(index));
       if (blocks.size > BLOCKS_KEPT) blocks.delete(blocks.keys().next().value);

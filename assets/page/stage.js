@@ -1,5 +1,6 @@
 // The rolls side by side, with one zoom, one scroll position and one playhead.
 import { clamp, indexAt, make, percent } from "./dom.js";
+import { icon } from "./icons.js";
 import { Lane, symbolWidth } from "./lane.js";
 import { KEYS_WIDTH, drawRoll, extent } from "./roll.js";
 import { selectNotes } from "./selection.js";
@@ -10,10 +11,12 @@ const READABLE_SHARE = 0.9;
 const STACKED_WIDTH = 32;
 const DRAG_PIXELS = 6;
 
+export const sideTitle = ({ sides }, index) => (sides[0].take ? `Take ${sides[index].take}` : sides.length > 1 ? ["Before", "After"][index] : "Original");
+
 export class Stage {
   constructor(sound, onChange) {
-    Object.assign(this, { sound, onChange, start: 0, span: 1, difference: false, panels: [] });
-    this.rolls = make("div", { className: "rolls", tabIndex: 0, role: "application", "aria-label": "Piano-rolls. Space plays, F flips between before and after." });
+    Object.assign(this, { sound, onChange, start: 0, span: 1, difference: false, panels: [], cursor: null });
+    this.rolls = make("div", { className: "rolls", tabIndex: 0, role: "application", "aria-label": "Piano-rolls. Space plays, F flips between the two." });
     this.scroller = make("input", { type: "range", className: "scroller", step: "any", "aria-label": "Scroll", oninput: () => this.look(Number(this.scroller.value)) });
     this.rolls.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     new ResizeObserver(() => this.draw()).observe(this.rolls);
@@ -39,19 +42,24 @@ export class Stage {
     return clamp(readable, Math.min(bars[FEWEST_BARS_AT_FIRST] ?? most, most), most);
   }
 
+  clear() {
+    Object.assign(this, { view: null, panels: [], chord: null, selection: null, cursor: null });
+    this.rolls.replaceChildren();
+  }
+
   setSheet(side, sheet) {
     this.view.sides[side].sheet = sheet;
     this.draw();
   }
 
   panel(side, index) {
-    const title = this.view.sides.length > 1 ? ["Before", "After"][index] : "Original";
+    const title = sideTitle(this.view, index);
     const likeliest = Math.max(...Object.values(side.heard));
     const shares = Object.entries(side.heard).map(([genre, share]) => make(share === likeliest ? "b" : "span", {}, `${genre} ${percent(share)}`));
-    const verdict = make("span", { className: "verdict" }, shares.length > 0 && "heard as", ...shares);
-    const lane = new Lane((chord) => (index === 0 && this.view.canBeCorrected ? this.onChord(chord) : this.goTo(chord.start, index)));
+    const verdict = make("span", { className: "verdict", title: "What the genre classifier hears" }, shares.length > 0 && make("span", { className: "lead-in" }, "heard as"), ...shares);
+    const lane = new Lane((chord) => (side.take === null ? this.onChord(chord) : this.goTo(chord.start, index)));
     const tempo = this.view.sides.some(({ speed }) => speed !== 1) && make("span", { className: "quiet key bpm" }, `${side.bpm} bpm`);
-    const caption = make("figcaption", {}, make("h2", {}, title), lane.key, tempo, make("span", { className: "badge" }, "you hear this"), verdict);
+    const caption = make("figcaption", {}, icon("speaker"), make("h2", {}, title), lane.key, tempo, verdict);
     const canvas = make("canvas", { role: "img", "aria-label": `${title}: ${side.start.length} notes`, onpointerdown: (event) => this.press(event, index) });
     const playhead = make("div", { className: "playhead" });
     return { canvas, playhead, lane, figure: make("figure", {}, caption, make("div", { className: "sheet" }, lane.node, lane.now, canvas, playhead)) };
@@ -61,6 +69,7 @@ export class Stage {
     const { duration } = this.view;
     this.span = clamp(span, Math.min(SHORTEST_SPAN, duration), duration);
     this.start = clamp(start, 0, duration - this.span);
+    this.scroller.style.setProperty("--seen", `${(100 * this.span) / duration}%`);
     Object.assign(this.scroller, { max: duration - this.span, value: this.start, disabled: this.span >= duration });
     this.draw();
   }
@@ -75,6 +84,7 @@ export class Stage {
     if (this.drawPending || !this.view) return;
     this.drawPending = requestAnimationFrame(() => {
       this.drawPending = null;
+      if (!this.view) return;
       const state = { ...this, loop: this.dragged ?? this.sound.loop };
       this.panels.forEach(({ canvas, lane }, index) => {
         drawRoll(canvas, this.view, index, state);
@@ -111,9 +121,11 @@ export class Stage {
     return [Math.max(this.view.bars[bar(Math.min(from, to))], 0), this.view.bars[bar(Math.max(from, to)) + 1]];
   }
 
+  // A flip never ends the loop. A click outside it, in the roll that is heard, does.
   goTo(time, side) {
     const { loop } = this.sound;
-    this.sound.seek(Math.max(time, 0), loop && time >= loop[0] && time < loop[1] ? loop : null);
+    const isInside = loop && time >= loop[0] && time < loop[1];
+    if (isInside || !loop || side === this.sound.side) this.sound.seek(Math.max(time, 0), isInside ? loop : null);
     this.sound.hear(side);
     this.draw();
     this.onChange();
@@ -130,7 +142,7 @@ export class Stage {
       this.draw();
     };
     canvas.onpointerup = canvas.onpointercancel = (up) => {
-      if (up.type === "pointerup") {
+      if (up.type === "pointerup" && this.view) {
         if (this.dragged) this.sound.seek(this.dragged[0], this.dragged);
         else this.goTo(from, side);
         this.sound.hear(side);

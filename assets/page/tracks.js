@@ -1,69 +1,44 @@
-// <track-list>: what happens to each track, and which one is the melody.
-import { make, shadowOf } from "./dom.js";
+// What happens to each track, and which one is the melody.
+import { counted, make, refill } from "./dom.js";
+import { choices } from "./fields.js";
+import { RESTYLE } from "./settings.js";
 
 const ACTIONS = { transfer: "Transfer", keep: "Keep as is", mute: "Mute" };
-const PROMISES = {
-  "restyle-only": "Every note of it stays, at its pitch and within a sixteenth.",
-  "rearrange-only": "The new lead plays it, and the new band replaces every track that is not kept.",
-};
+const MELODIES = [
+  { value: "auto", text: "As found", about: "Picked note by note; it may pass between tracks." },
+  { value: "top", text: "Top line", about: "The highest notes." },
+  { value: "none", text: "Protect nothing", about: "The model may change the tune too." },
+];
 
-class TrackList extends HTMLElement {
-  constructor() {
-    super();
-    this.body = make("section", { className: "tracks", "aria-label": "Tracks" });
-    shadowOf(this).append(this.body);
+export class Tracks {
+  constructor(store) {
+    this.store = store;
+    this.melody = choices("Melody", "melody", (melody) => store.set({ melody }));
+    this.rows = make("ul", { className: "track-rows" });
+    this.node = make("div", { id: "tracks", className: "stack" }, make("div", { className: "tools" }, make("h3", {}, "Melody"), this.melody.node), this.rows);
   }
 
-  show(value) {
-    if (this.value && JSON.stringify(value) === JSON.stringify(this.value)) return;
-    this.value = value;
-    this.announceMelody();
-    const title = make("h2", {}, "Tracks");
-    if (!value) {
-      this.body.replaceChildren(title, make("p", { className: "quiet" }, "With one song loaded, each track can be transferred, kept as it is or muted."));
-      return;
-    }
-    const header = make("tr", {}, ...["Track", "Melody", "Action"].map((text) => make("th", {}, text)));
-    const loose = [["auto", "As found"], ["top", "Top line"], ["none", "Protect nothing"]].map(([choice, text]) =>
-      make("label", { className: choice === "none" ? "restyle-only" : "" }, this.melodyButton(choice, text), text),
-    );
-    const promises = Object.entries(PROMISES).map(([className, text]) => make("span", { className }, text));
-    this.body.replaceChildren(
-      title,
-      make("div", { className: "rows" }, make("table", {}, header, ...value.tracks.map((track) => this.row(track)))),
-      make("p", { className: "loose" }, "Melody:", ...loose),
-      make("p", { className: "quiet" }, "As found, the melody may pass between tracks; a chosen track is the melody throughout. ", ...promises),
-    );
+  show({ song, settings }, { colours }) {
+    const isRestyled = settings.engine === RESTYLE;
+    const melody = settings.melody === "none" && !isRestyled ? "auto" : settings.melody;
+    this.melody.show(MELODIES.slice(0, isRestyled ? 3 : 2), melody);
+    const actions = Object.fromEntries(settings.tracks);
+    refill(this.rows, [song.tracks, melody, actions], () => song.tracks.map((track) => this.row(track, melody, actions, colours)));
   }
 
-  row(track) {
-    const { colours, actions } = this.value;
-    const colour = track.kind === "drums" ? "gray" : colours[(track.number - 1) % colours.length];
-    const detail = `${track.name === track.instrument ? "" : `${track.instrument}, `}${track.notes} notes`;
-    const options = Object.entries(ACTIONS).map(([value, text]) => make("option", { value, selected: actions[track.number] === value }, text));
-    const onchange = (event) => this.edit({ actions: { ...this.value.actions, [track.number]: event.target.value } });
+  row({ number, name, instrument, notes, kind, melody: isFound }, melody, actions, colours) {
+    const colour = kind === "drums" ? "gray" : colours[(number - 1) % colours.length];
+    const options = Object.entries(ACTIONS).map(([value, text]) => make("option", { value, selected: actions[number] === value }, text));
+    const onchange = ({ target }) => this.store.set({ tracks: Object.entries({ ...actions, [number]: target.value }) });
+    const radio = make("input", { type: "radio", name: "melody-track", "aria-label": `Track ${number} is the melody`, checked: melody === String(number), onchange: () => this.store.set({ melody: String(number) }) });
     return make(
-      "tr",
+      "li",
       {},
-      make("td", { className: "name", style: `border-left-color: ${colour}` }, make("bdi", {}, track.name), track.melody && make("span", { className: "badge" }, "melody found"), make("small", {}, detail)),
-      make("td", {}, track.kind === "pitched" && this.melodyButton(track.number, `Track ${track.number} is the melody`)),
-      make("td", {}, make("select", { "aria-label": `Track ${track.number} action`, onchange }, ...options)),
+      make("span", { className: "ordinal", style: `border-color: ${colour}` }, String(number)),
+      make("span", { className: "words" }, make("bdi", {}, name), " ", make("small", {}, `${name === instrument ? "" : `${instrument}, `}${counted(notes, "note")}`)),
+      isFound && melody === "auto" && make("span", { className: "badge" }, "tune found"),
+      kind === "pitched" && make("label", { className: "quiet" }, radio, "Melody"),
+      make("select", { "aria-label": `Track ${number} action`, onchange }, ...options),
     );
-  }
-
-  melodyButton(melody, label) {
-    return make("input", { type: "radio", name: "melody", "aria-label": label, checked: this.value.melody === melody, onchange: () => this.edit({ melody }) });
-  }
-
-  announceMelody() {
-    document.dispatchEvent(new CustomEvent("melody-chosen", { detail: this.value?.melody }));
-  }
-
-  edit(change) {
-    this.value = { ...this.value, ...change };
-    if ("melody" in change) this.announceMelody();
-    this.dispatchEvent(new CustomEvent("edit", { detail: this.value }));
   }
 }
-
-customElements.define("track-list", TrackList);

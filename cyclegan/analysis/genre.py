@@ -52,6 +52,10 @@ def pair_model(first: str, second: str) -> Model:
     return shipped_model(first, second, DEFAULT_VARIANT)
 
 
+def likeliest_source(heard: dict[str, float], target: str) -> str:
+    return max((genre for genre in GENRES if genre != target.casefold()), key=lambda genre: heard.get(genre, 0))
+
+
 def genre_probabilities(song: Song, grid: Grid) -> dict[str, float]:
     """The three classifiers' verdicts coupled into one, averaged over phrases."""
     odds_against: dict[str, Floats | float] = dict.fromkeys(GENRES, 1.0)

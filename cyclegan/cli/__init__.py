@@ -6,11 +6,25 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from cyclegan.cli import app, chart, corpus, device, evaluate, inspect, models, prepare, styles, sweep, train, transfer
+from cyclegan.cli import (
+    app,
+    chart,
+    corpus,
+    device,
+    evaluate,
+    inspect,
+    models,
+    prepare,
+    project,
+    styles,
+    sweep,
+    train,
+    transfer,
+)
 from cyclegan.cli.signals import Terminated, unwinding_on_termination
 from cyclegan.errors import CycleganError, explaining, within_memory
 
-COMMANDS = (transfer, inspect, chart, styles, models, app, device, train, prepare, corpus, evaluate, sweep)
+COMMANDS = (transfer, inspect, chart, project, styles, models, app, device, train, prepare, corpus, evaluate, sweep)
 BY_SIGNAL = 128  # plus the signal's number, as shells report it
 
 

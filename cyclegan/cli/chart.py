@@ -5,9 +5,10 @@ from pathlib import Path
 
 from cyclegan.cli.flags import add_flags, flag_files, read_flags
 from cyclegan.cli.outputs import Outputs, add_force_argument
+from cyclegan.cli.songs import analysed
 from cyclegan.cli.warn import warn
+from cyclegan.formats.batch import single_song
 from cyclegan.options import Corrections
-from cyclegan.pipeline import analyse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    analysis = analyse(arguments.song, **read_flags(arguments, Corrections).as_keywords())
+    analysis = analysed(single_song(arguments.song), read_flags(arguments, Corrections))
     if arguments.out:
         with Outputs(arguments.force, [arguments.song, *flag_files(arguments, Corrections)]) as outputs:
             outputs.check_places([arguments.out])

@@ -3,16 +3,15 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cyclegan.analysis.analysis import Analysis
 from cyclegan.cli.flags import add_flags, read_flags
+from cyclegan.cli.songs import analysed
 from cyclegan.errors import CycleganError, within_memory
-from cyclegan.formats.batch import is_batch, song_files
+from cyclegan.formats.batch import SongFile, is_batch, song_files
 from cyclegan.options import Corrections
-from cyclegan.song.song import Song
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     corrections = read_flags(arguments, Corrections)
     failures = 0
-    for file, read in _songs(arguments.files):
+    for file, song in _songs(arguments.files):
         try:
             with within_memory(file):
-                facts = Analysis(read(), corrections).report()
+                facts = analysed(song, corrections).report()
         except CycleganError as error:
             facts = {"error": str(error)}
             failures += 1
@@ -40,11 +39,11 @@ def run(arguments: argparse.Namespace) -> int:
     return int(failures > 0)
 
 
-def _songs(names: list[str]) -> Iterator[tuple[str, Callable[[], Song]]]:
+def _songs(names: list[str]) -> Iterator[tuple[str, SongFile]]:
     """A file is reported under the name that it was given by."""
     for name in names:
         for song in song_files(Path(name)):
-            yield song.label if is_batch(Path(name)) else name, song.read
+            yield song.label if is_batch(Path(name)) else name, song
 
 
 def _print(file: str, facts: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cyclegan.cli.flags import add_flags, flag_files, read_flags
 from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.cli.plan import plan
+from cyclegan.cli.songs import analysed
 from cyclegan.cli.warn import warn
 from cyclegan.errors import CycleganError, explaining, within_memory
 from cyclegan.models.catalogue import check_genres, open_model
@@ -50,7 +51,9 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             with within_memory(job.song.label), explaining(f"write {job.out}"):
                 outputs.check_places(job.sides)
-                result = transfer(job.song.read(), model=model, like=like, **options.as_keywords())
+                song = analysed(job.song, options.corrections)
+                keywords = options.as_keywords() | song.corrections.as_keywords()
+                result = transfer(song, model=model, like=like, **keywords)
                 summary = result.summary
                 save_take(result, job.sides, outputs, arguments.soundfont)
         except CycleganError as error:

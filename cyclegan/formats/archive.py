@@ -17,11 +17,11 @@ class Member:
     def name(self) -> str:
         return self.info.filename.replace("\\", "/")  # as some Windows programs write it
 
-    def read(self) -> bytes:
-        """No more than it takes to tell that a song is too large."""
+    def read(self, most_bytes: int = MOST_BYTES) -> bytes:
+        """No more than it takes to tell that it is too large."""
         try:
             with self.archive.open(self.info) as file:
-                return file.read(MOST_BYTES + 1)
+                return file.read(most_bytes + 1)
         except Exception:  # Each decompressor has its own error type.
             raise CycleganError("damaged or encrypted inside the zip") from None
 

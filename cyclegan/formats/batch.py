@@ -27,13 +27,17 @@ def is_batch(path: Path) -> bool:
     return path.is_dir() or is_zip_name(path.name)
 
 
+def single_song(path: Path) -> SongFile:
+    return _on_disk(path, path.parent)
+
+
 def song_files(path: Path, leave_out: Path | None = None) -> list[SongFile]:
     """Never empty: a batch that cannot be used is one entry, which says why when it is read.
 
     leave_out: a folder not to look into, should it lie inside `path`.
     """
     if not is_batch(path):
-        return [_on_disk(path, path.parent)]
+        return [single_song(path)]
     try:
         if songs := _in_folder(path, leave_out) if path.is_dir() else _in_zip(path):
             return songs

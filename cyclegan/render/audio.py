@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -42,6 +42,10 @@ class Rendering:
         """Of what is rendered so far."""
         return max(self._peaks, default=0.0)
 
+    @property
+    def has_failed(self) -> bool:
+        return self._error is not None
+
     def block(self, index: int) -> tuple[NDArray[np.int16], float]:
         """Waits for a block; returns its (frames, 2) samples and the level that their full scale stands for."""
         with self._progress:
@@ -57,7 +61,7 @@ class Rendering:
             self._file.close()
             self._progress.notify_all()
 
-    def save(self, path: Path, gain: float, files: FileSet) -> None:
+    def save(self, path: Path, gain: float, files: FileSet, on_block: Callable[[], None] = lambda: None) -> None:
         import soundfile
 
         kind = file_kind(path)
@@ -70,6 +74,7 @@ class Rendering:
                         scaled = samples * np.float32(level * gain)
                         # libsndfile garbles stereo MP3 that is given as integers.
                         file.write(scaled / FULL_SCALE if kind == "mp3" else scaled.astype(np.int16))
+                        on_block()
             except (soundfile.SoundFileError, AssertionError) as error:  # soundfile asserts on a short write.
                 raise CycleganError(f"Cannot write {path}: the disk is full or refuses the write.") from error
 

@@ -1,7 +1,9 @@
 """Piano-rolls as pictures."""
 
 import io
+import warnings
 from collections.abc import Sequence
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = ("png", "svg")
+DRUM_COLOUR, LONGEST_LINE = "#6b7280", 80
 TRACK_COLOURS = (
     "#4c78d8",
     "#e8833a",
@@ -31,10 +34,15 @@ TRACK_COLOURS = (
 
 
 def draw_songs(panels: Sequence[tuple[str, Song]], grid: Grid, kind: str) -> bytes:
-    """Songs side by side on shared axes, coloured by track."""
-    figure = _figure(16, 5)
+    """Versions of a song side by side on shared axes, under its name: coloured by track, with a lane for drums."""
+    figure = _figure(16, 5.6)
+    figure.suptitle(panels[0][1].name, parse_math=False, fontweight="bold")
     bars = np.arange(1, len(grid.bar_ticks) + 1)
-    for axes, (title, song) in zip(figure.subplots(1, len(panels), sharex=True, sharey=True), panels, strict=True):
+    hits = [song.notes[sounding_notes(song).is_audible & song.of_kind("drums")] for _, song in panels]
+    drums = np.unique(np.concatenate([some["pitch"] for some in hits]))
+    heights = [6, 1] if len(drums) else [1]
+    table = figure.subplots(len(heights), len(panels), sharex=True, sharey="row", squeeze=False, height_ratios=heights)
+    for (axes, *lanes), (title, song), struck in zip(table.T, panels, hits, strict=True):
         notes = concert_notes(song)[sounding_notes(song).is_audible & ~song.of_kind("drums")]
         start, end = (np.interp(notes[edge], grid.bar_ticks, bars) for edge in ("start", "end"))
         _draw(
@@ -44,8 +52,12 @@ def draw_songs(panels: Sequence[tuple[str, Song]], grid: Grid, kind: str) -> byt
             notes["pitch"].astype(float),
             [TRACK_COLOURS[part % len(TRACK_COLOURS)] for part in song.instruments[notes["part"]]],
         )
-        axes.set_title(title, parse_math=False)
-        axes.set_xlabel("Bar")
+        axes.set_title(fill(title, LONGEST_LINE), parse_math=False)
+        for lane in lanes:
+            at = np.interp(struck["start"], grid.bar_ticks, bars)
+            lane.plot(at, np.searchsorted(drums, struck["pitch"]), "|", color=DRUM_COLOUR, markersize=4)
+            lane.set(ylim=(-1, len(drums)), yticks=[(len(drums) - 1) / 2], yticklabels=["Drums"])
+        (axes, *lanes)[-1].set_xlabel("Bar")
     return _encoded(figure, kind)
 
 
@@ -93,6 +105,7 @@ def _encoded(figure: "Figure", kind: str) -> bytes:
     """The same bytes every time: an SVG would otherwise hold the date, and random ids."""
     from matplotlib import rc_context
 
-    with rc_context({"svg.hashsalt": "cyclegan"}):
+    with rc_context({"svg.hashsalt": "cyclegan"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may be in a script that no font here has.
         figure.savefig(buffer := io.BytesIO(), format=kind, dpi=110, metadata={"Date": None})
     return buffer.getvalue()

@@ -24,7 +24,10 @@ class Memo:
         result: Result = work() if found is _UNKNOWN else found
         if isinstance(result, np.ndarray):  # Every caller gets this very array.
             result.flags.writeable = False
+        self.keep(key, result)
+        return result
+
+    def keep(self, key: Hashable, result: object) -> None:
         self._results[key] = result
         if len(self._results) > MOST_RESULTS:
             self._results.popitem(last=False)
-        return result

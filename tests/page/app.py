@@ -1,7 +1,6 @@
 """The real app in a process of its own, and the moves that a user makes in it."""
 
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -9,9 +8,25 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from cyclegan import analyse, transfer
+from cyclegan.redrum import suited_drums
 from tests.songs import ROOT
 
 HOSTILE = "-<img src=x onerror=alert(1)> __b__ ${alert(2)} {{3}} 'ピ\""
+
+DESK = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
+LEVEL = """async ({ player: { sound } }, side) => {
+    const [tap, samples] = [new AnalyserNode(sound.context), new Float32Array(2048)];
+    let peak = 0;
+    sound.sides[side].connect(tap);
+    for (let turn = 0; turn < 14; turn += 1) {
+        await new Promise((resolve) => setTimeout(resolve, 50));
+        tap.getFloatTimeDomainData(samples);
+        peak = Math.max(peak, ...samples);
+    }
+    return peak * sound.master.gain.value;
+}"""
 
 
 class App:
@@ -49,58 +64,146 @@ def shoot(page, name):
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
 
 
-def changing_take(page, action):
-    player = page.locator("#player roll-player")
-    before = player.get_attribute("data-take") or "none"
-    action()
-    expect(player).to_have_attribute("data-take", re.compile(f"^(?!{before})."))
+def restyled(song, to, **options):
+    """As the page would, whose drums start on what suits the target."""
+    return transfer(song, to, **{"drums": suited_drums(analyse(song), to)} | options)
 
 
-def drop(page, path):
-    changing_take(page, lambda: page.locator("#songs input[type=file]").first.set_input_files(path))
+def settle(page):
+    """Until all that was asked of the Transfer tab is saved and shown."""
+    page.wait_for_function("document.querySelector('transfer-tab')?.ariaBusy === 'false'")
 
 
-def press(page, button="#transfer"):
-    changing_take(page, page.locator(button).click)
+def drag_in(page, *paths, onto="#title"):
+    """From outside the window, through the browser's own drag events."""
+    (target := page.locator(onto)).scroll_into_view_if_needed()
+    box, browser = target.bounding_box(), page.context.new_cdp_session(page)
+    place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + min(box["height"] / 2, 100)}
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": kind, "data": data, **place})
+    browser.detach()
+
+
+def drop(page, *paths, onto="#title"):
+    settle(page)
+    page.evaluate("void (window.dropped = new Promise((done) => addEventListener('drop', done, { once: true })))")
+    drag_in(page, *paths, onto=onto)
+    page.evaluate("dropped.then(() => null)")
+    settle(page)
+
+
+def button(page, name):
+    return page.locator("transfer-tab").get_by_role("button", name=name, exact=True)
+
+
+def press(page, name="Transfer"):
+    (page.locator("#transfer") if name == "Transfer" else button(page, name)).click()
+    settle(page)
+
+
+def example(page, title):
+    page.locator("#examples button").first.wait_for(state="attached")
+    if button(page, "Songs").is_visible():
+        button(page, "Songs").click()
+    page.locator("#examples").get_by_role("button", name=title).click()
+    settle(page)
+
+
+def panel(page, name):
+    page.locator("#panels").get_by_role("tab", name=name).click()
 
 
 def choose(page, group, label):
     page.locator(group).get_by_label(label, exact=True).check()
 
 
-def pick(page, dropdown, option):
-    page.locator(f"{dropdown} input").click()
-    page.get_by_role("option", name=option).click()
+def enter(page, label, text):
+    (field := page.locator("transfer-tab").get_by_label(label, exact=True)).fill(text)
+    field.blur()
+
+
+def takes(page):
+    return page.locator("#takes [data-take] .entry")
+
+
+def show_take(page, number):
+    page.locator(f"#takes [data-take='{number}'] .entry").click()
+    settle(page)
 
 
 def download(page, label="MIDI"):
+    settle(page)
+    if not button(page, label).is_visible():
+        page.get_by_label("More downloads").click()
     with page.expect_download() as started:
-        page.locator("#player").get_by_role("link", name=label, exact=True).click()
+        button(page, label).click()
     return started.value
+
+
+def midi(page):
+    return download(page).path().read_bytes()
 
 
 def transferred(page):
     press(page)
-    return download(page).path().read_bytes()
+    return midi(page)
 
 
-def player(page, expression, name="player"):
-    return page.locator(f"#{name} roll-player").evaluate(f"player => {expression}")
+def problem(page):
+    return page.locator(".toast.problem:visible")
 
 
-def level(page, side, name="player"):
-    """The loudest sample that one side sends to the speakers in a second."""
-    return page.locator(f"#{name} roll-player").evaluate(
-        """async ({ sound }, side) => {
-            const [tap, samples] = [new AnalyserNode(sound.context), new Float32Array(2048)];
-            let peak = 0;
-            sound.sides[side].connect(tap);
-            for (let turn = 0; turn < 20; turn += 1) {
-                await new Promise((resolve) => setTimeout(resolve, 50));
-                tap.getFloatTimeDomainData(samples);
-                peak = Math.max(peak, ...samples);
-            }
-            return peak * sound.master.gain.value;
-        }""",
-        side,
-    )
+def player(page, expression):
+    return page.locator("transfer-tab").evaluate(f"({{ player }}) => {expression}")
+
+
+def project_url(page):
+    return page.locator("transfer-tab").evaluate("({ store }) => new URL(store.link.url, document.baseURI).href")
+
+
+def level(page, side):
+    """The loudest sample that one side sends to the speakers for a while."""
+    page.wait_for_function("document.querySelector('transfer-tab').player.sound.pieces.length")
+    return page.locator("transfer-tab").evaluate(LEVEL, side)
+
+
+def drag(page, start, end, side=0):
+    """Between two places on a roll, as shares of its size."""
+    (canvas := page.locator("#player canvas").nth(side)).scroll_into_view_if_needed()
+    box = canvas.bounding_box()
+    start, end = ((box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end))
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+
+
+def chords(page, side=0):
+    return page.locator("#player .lane").nth(side).locator(".chord")
+
+
+def type_chord(page, symbol):
+    expect(page.get_by_label("Chord", exact=True)).to_be_focused()
+    page.keyboard.type(symbol)
+    page.keyboard.press("Enter")
+    settle(page)
+
+
+def held(page, action):
+    """Keeps the app's answer to the next such action from the page, until the function that it returns is called."""
+    waiting = []
+
+    def hold(route):
+        if not waiting and f'"do":"{action}"' in (route.request.post_data or ""):
+            waiting.append((route, route.fetch()))
+        else:
+            route.continue_()
+
+    def release():
+        while not waiting:
+            page.wait_for_timeout(20)
+        waiting[0][0].fulfill(response=waiting[0][1])
+
+    page.route("**/projects/*", hold)
+    return release

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.page.app import App
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=12_000)
 
 
 @pytest.fixture(scope="package")
@@ -19,9 +19,16 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def app(tmp_path_factory):
+def lasting_app(tmp_path_factory):
     with App(tmp_path_factory.mktemp("app")) as running:
         yield running
+
+
+@pytest.fixture
+def app(lasting_app):
+    """Without the songs of earlier tests."""
+    shutil.rmtree(lasting_app.home / "projects", ignore_errors=True)
+    return lasting_app
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import io
 import json
 import re
 import shutil
-import zipfile
 
 import mido
 import pytest
@@ -14,18 +13,26 @@ from cyclegan.models.catalogue import shipped_model
 from cyclegan.models.exchange import export_model
 from tests.page.app import (
     HOSTILE,
-    changing_take,
+    button,
     choose,
+    chords,
     download,
+    drag,
     drop,
-    level,
-    pick,
+    enter,
+    midi,
+    panel,
     player,
     press,
+    problem,
+    project_url,
+    restyled,
     shoot,
+    show_take,
+    takes,
     transferred,
+    type_chord,
 )
-from tests.page.test_correcting import PHONE, button, chords, drag, type_chord
 from tests.page.test_serving import AS_IF_PUBLIC
 from tests.songs import CASES, CLASSIC, JAZZ, POP
 
@@ -35,17 +42,13 @@ SWING = bundled("assets") / "styles" / "swing.toml"
 @pytest.fixture
 def arranging(page):
     drop(page, POP)
-    choose(page, "#engine", "Re-arrange")
     return page
-
-
-def midi(page):
-    return download(page).path().read_bytes()
 
 
 def asked(page, name):
     """The take that a button of the band's gives."""
-    changing_take(page, page.locator("#player .band").get_by_role("button", name=name, exact=True).click)
+    panel(page, "Band")
+    press(page, name)
     return midi(page)
 
 
@@ -62,38 +65,33 @@ def track(data, name):
 
 
 def expect_styles(page, *names):
-    expect(page.locator("#styles b")).to_have_text(["Auto", *names, "Like this song…", "A style file…"])
-
-
-def upload(page, box, path):
-    page.locator(f"{box} input[type=file]").set_input_files(path)
+    expect(page.locator("#styles label")).to_have_text(["Auto", *names])
 
 
 def test_each_engine_shows_and_sends_only_its_own(page):
-    expect(page.locator("#engine").get_by_label("Restyle")).to_be_checked()
-    expect(page.locator("#styles")).to_be_hidden()
     drop(page, POP)
+    choose(page, "#engine", "Restyle")
+    expect(page.locator("#styles")).to_be_hidden()
     choose(page, "#variant", "Base")
     choose(page, "#band", "Ensemble")
     page.get_by_label("Protect nothing").check()
-    restyled = transferred(page)
-    expect(page.locator("#player .band")).to_be_hidden()
+    first = transferred(page)
 
     choose(page, "#engine", "Re-arrange")
-    for own in ("#variant", "#strength", "#source", "#band", "text=Round trip", "text=Compare base"):
+    for own in ("#variant", "#strength", "#source", "#band", "text=Round trip", "text=Compare variants"):
         expect(page.locator(own)).to_be_hidden()
     expect_styles(page, "Bossa", "Jazz ballad", "Stride", "Swing")
-    expect(page.locator("#styles")).to_contain_text("walking bass")
     assert transferred(page) == transfer(POP, "jazz", style="auto").midi
-    expect(page.locator("#player .takes [aria-pressed=true]")).to_have_text("2. pop → jazz, swing (auto)")
+    expect(takes(page).last).to_have_text("Take 2: Swing pop → jazz")
+    panel(page, "Tracks")
 
     options = {"to": "jazz", "style": "auto"}
     steps = [
         (lambda: choose(page, "#styles", "Bossa"), {"style": "bossa"}),
-        (lambda: page.locator("#reharmonise input[type=number]").fill("0.8"), {"reharmonise": 0.8}),
-        (lambda: page.get_by_label("Tempo (bpm)").fill("132"), {"tempo": 132}),
-        (lambda: page.get_by_label("Transpose").fill("-2"), {"transpose": -2}),
-        (lambda: page.get_by_label("Tempo (bpm)").fill(""), {"tempo": None}),
+        (lambda: enter(page, "Reharmonise", "0.8"), {"reharmonise": 0.8}),
+        (lambda: enter(page, "Tempo", "132"), {"tempo": 132}),
+        (lambda: enter(page, "Transpose", "-2"), {"transpose": -2}),
+        (lambda: enter(page, "Tempo", ""), {"tempo": None}),
         (lambda: page.get_by_label("Track 5 action").select_option("keep"), {"tracks": {5: "keep"}}),
         (lambda: page.get_by_label("Track 3 is the melody").check(), {"melody": 3}),
         (lambda: choose(page, "#target", "Classic"), {"to": "classic", "style": "auto"}),
@@ -111,17 +109,17 @@ def test_each_engine_shows_and_sends_only_its_own(page):
     choose(page, "#target", "Jazz")
     page.get_by_label("Track 5 action").select_option("transfer")
     page.get_by_label("Protect nothing").check()
-    assert transferred(page) == restyled
+    assert transferred(page) == first
 
 
 def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(arranging):
     page, options = arranging, {"to": "jazz", "style": "auto"}
     first = transferred(page)
-    expect(page.locator("#player .chip bdi")).to_have_text(["Melody", "Piano", "Bass", "Drums"])
+    expect(page.locator(".chip bdi")).to_have_text(["Melody", "Piano", "Bass", "Drums"])
     assert (second := asked(page, "Another take")) == transfer(POP, **options, take=2).midi != first
-    changing_take(page, page.get_by_role("button", name="1. pop").click)
+    show_take(page, 1)
     assert asked(page, "Another take") == transfer(POP, **options, take=3).midi
-    changing_take(page, page.get_by_role("button", name="take 2").click)
+    show_take(page, 2)
 
     page.get_by_label("Fit").click()
     drag(page, (0.3, 0.5), (0.45, 0.5))
@@ -137,7 +135,7 @@ def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(arranging):
     for typed, refusal in (("the end", "Give the bars as 5 or 9-16"), ("40", "there is no bar 40")):
         page.get_by_label("Bars to redo").fill(typed)
         page.keyboard.press("Enter")
-        expect(page.locator("#player .band .problem")).to_contain_text(refusal)
+        expect(problem(page)).to_contain_text(refusal)
     page.get_by_label("Bars to redo").fill("10-11")
     options |= {"take": 2, "redo": ["Piano:5-8", "10-11"]}
     assert asked(page, "Play anew") == transfer(POP, **options).midi
@@ -149,43 +147,16 @@ def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(arranging):
     expect(page.locator("#player .lane").nth(1)).to_contain_text("· bossa")
     for name in ("Guitar", "Drums"):  # Without waiting in between.
         page.get_by_label(f"Mute {name}").click()
-    expect(page.locator("#player .chip[aria-pressed=true] bdi")).to_have_text(["Drums", "Guitar"])
+    expect(page.locator(".chip[aria-pressed=true] bdi")).to_have_text(["Drums", "Guitar"])
     assert track(midi(page), "Drums") == track(midi(page), "Guitar") == []
     shoot(page, "arranged-touched")
 
     page.get_by_label("Style of the section").select_option("")  # The muted guitarist leaves with it.
     options |= {"tracks": {"Drums": "mute"}}
     assert asked(page, "Set") == transfer(POP, **options).midi
-    page.get_by_label("Transpose").fill("2")
+    enter(page, "Transpose", "2")
     assert transferred(page) == transfer(POP, **options, transpose=2).midi
     assert asked(page, "Start afresh") == transfer(POP, "jazz", style="auto", transpose=2).midi
-
-
-def test_after_has_its_own_key_chords_and_clock_and_both_stay_on_one_bar(arranging):
-    page, time = arranging, arranging.locator("#player .time")
-    page.get_by_label("Tempo (bpm)").fill("208")
-    page.get_by_label("Transpose").fill("2")
-    press(page)
-    expect(page.locator("#player .key")).to_have_text(["F major", "104 bpm", "G major", "208 bpm"])
-    expect(chords(page).nth(3)).to_have_accessible_name("B♭")
-    expect(chords(page, 1).nth(3)).to_have_accessible_name("Cmaj7")
-    assert player(page, "player.view.sides[1].sheet.tune.length") == len(track(midi(page), "Melody"))
-
-    page.get_by_label("Fit").click()
-    drag(page, (0.495, 0.5), (0.515, 0.5))
-    expect(page.get_by_role("button", name="Loop 9 ")).to_be_visible()
-    expect(time).to_have_text(re.compile(r"0:18 .* bar 9"))
-    page.keyboard.press("f")
-    expect(time).to_have_text(re.compile(r"0:09 .* bar 9"))
-    page.keyboard.press("Space")
-    bar_s = 4 * 60 / 104
-    for side, speed in ((1, 2), (0, 1), (1, 2)):
-        page.wait_for_function("document.querySelector('#player roll-player').sound.pieces.length")
-        assert level(page, side) > 0.05
-        heard_s = player(page, "player.sound.pieces.flatMap(({ frame, end }) => [frame, end])")
-        assert all(7.99 < frame / player(page, "player.sound.rate") * speed / bar_s < 9.01 for frame in heard_s)
-        assert time.inner_text().endswith("bar 9")
-        page.keyboard.press("f")
 
 
 def test_a_corrected_chord_and_tune_reach_the_next_take(arranging):
@@ -203,7 +174,8 @@ def test_a_corrected_chord_and_tune_reach_the_next_take(arranging):
     assert bass_at_the_change(asked(page, "Another take")) == bass_at_the_change(transferred(page)) == 6
     assert bass_at_the_change(plain) != 6
 
-    button(page, "Select notes").click()
+    panel(page, "Chords")
+    press(page, "Select notes")
     drag(page, (0.3, 0.08), (0.6, 0.45))
     song = analyse(POP).song
     gone = song.notes["start"][player(page, "[...player.stage.selection]")] / song.ticks_per_beat
@@ -217,28 +189,20 @@ def test_a_corrected_chord_and_tune_reach_the_next_take(arranging):
 
 def test_like_a_song_and_its_style_as_a_file(arranging, tmp_path):
     page = arranging
-    choose(page, "#styles", "Like this song…")
-    page.locator("#transfer").click()
-    expect(page.get_by_text("Drop in the song to be like first")).to_be_visible()
-    upload(page, "#like", CASES / "not_midi.mid")
-    expect(page.locator("#like-note")).to_have_text("not_midi.mid: this is not a MIDI file.")
-    page.locator("#like").get_by_label("Clear").click()
-    upload(page, "#like", donor := shutil.copy(JAZZ, tmp_path / "<img src=x onerror=alert(1)>.mid"))
-    with page.expect_download() as started:
-        page.get_by_role("link", name="Download this style").click()
-    started.value.save_as(saved := tmp_path / started.value.suggested_filename)
-    assert transferred(page) == transfer(POP, "jazz", like=donor).midi
-    assert asked(page, "Another take") == transfer(POP, "jazz", like=donor, take=2).midi
+    page.locator("#like input").set_input_files(CASES / "not_midi.mid")
+    expect(problem(page)).to_have_text("not_midi.mid: this is not a MIDI file.")
+    drop(page, JAZZ, onto="#like")
+    expect(page.locator("#song-name")).to_have_text(POP.name)
+    (style := download(page, "Download this style")).save_as(saved := tmp_path / style.suggested_filename)
+    assert transferred(page) == transfer(POP, "jazz", like=JAZZ).midi
+    assert asked(page, "Another take") == transfer(POP, "jazz", like=JAZZ, take=2).midi
     shoot(page, "arranged-like")
 
-    choose(page, "#styles", "A style file…")
-    expect(page.locator("#like")).to_be_hidden()
-    upload(page, "#style-file", POP)
-    expect(page.locator("#style-file-note")).to_contain_text("a style's file ends in .toml")
-    page.locator("#style-file").get_by_label("Clear").click()
-    upload(page, "#style-file", saved)
-    expect(page.locator("#style-file-note")).to_contain_text("The accompaniment of")
-    assert transferred(page) == transfer(POP, "jazz", style=saved, take=2).midi  # It is the same style.
+    (bad := tmp_path / "bad.toml").write_text("format = ")
+    page.locator("#style-file input").set_input_files(bad)
+    expect(problem(page)).to_contain_text("bad.toml: this is not TOML")
+    drop(page, mine := shutil.copy(saved, tmp_path / "mine.toml"))
+    assert transferred(page) == transfer(POP, "jazz", style=mine).midi
 
 
 @pytest.mark.parametrize("is_trusted", [True, False])
@@ -250,22 +214,25 @@ def test_own_styles_are_for_trusted_visitors(own_app, visit, is_trusted):
     own_app.command = own_app.command if is_trusted else AS_IF_PUBLIC
     page = visit(own_app.start().url)
     drop(page, CLASSIC)
-    choose(page, "#engine", "Re-arrange")
     expect_styles(page, "Bossa", "Jazz ballad", "Stride", "Swing", *["broken", "mine"] * is_trusted)
     if is_trusted:
-        expect(page.locator("#styles")).to_contain_text(HOSTILE)
-        expect(page.locator("#styles .problem")).to_contain_text("this is not TOML")
+        expect(page.locator("#styles :disabled")).to_have_accessible_description(re.compile("this is not TOML"))
         choose(page, "#styles", "mine")
+        expect(page.locator("#style-note")).to_contain_text(HOSTILE)
         shoot(page, "own-styles")
         assert transferred(page) == transfer(CLASSIC, "jazz", style=folder / "mine.toml").midi
         return
     press(page)
-    url = f"{own_app.url}takes/{page.locator('#player roll-player').get_attribute('data-take')}/retake"
+    url = project_url(page)
     for style in ("mine", str(folder / "mine.toml")):
-        answer = page.request.post(url, data={"do": "section", "sections": [0], "style": style})
+        answer = page.request.post(
+            url, data={"do": "touch", "touch": {"do": "section", "sections": [0], "style": style}}
+        )
         assert (answer.status, "broken" in answer.text()) == (422, False)
-    for body in ({}, {"do": "section", "sections": [99], "style": "bossa"}, {"do": "mute", "player": "Tuba"}):
-        assert page.request.post(url, data=body).status == 422
+        page.request.post(url, data={"do": "set", "settings": {"style": style}})
+        assert page.request.post(url, data={"do": "transfer"}).text().startswith("There is no style")
+    for touch in ({}, {"do": "section", "sections": [99], "style": "bossa"}, {"do": "mute", "player": "Tuba"}):
+        assert page.request.post(url, data={"do": "touch", "touch": touch}).status == 422
 
 
 def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
@@ -273,7 +240,11 @@ def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
     export_model(shipped_model("pop", "jazz", "base"), folder / "mine.zip")
     page = visit(own_app.start().url)
     drop(page, POP)
-    pick(page, "#model", "mine (")
+    page.get_by_role("tab", name="Models").click()
+    page.locator("models-tab").get_by_text("mine", exact=True).first.click()
+    page.get_by_role("button", name="Use in Transfer").click()
+    expect(page.locator("#model option:checked")).to_contain_text("mine (")
+    expect(page.locator("#model")).to_be_visible()
     expect(page.locator("#target input")).to_have_count(2)
     choose(page, "#engine", "Re-arrange")
     expect(page.locator("#model")).to_be_hidden()
@@ -282,36 +253,19 @@ def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
     choose(page, "#engine", "Restyle")
     expect(page.locator("#target input")).to_have_count(2)
     choose(page, "#target", "Jazz")
-    assert transferred(page) == transfer(POP, "jazz", model=folder / "mine.zip").midi
+    assert (made := transferred(page)) == restyled(POP, "jazz", model=folder / "mine.zip").midi
+
+    (folder / "mine.zip").unlink()
+    own_app.stop()
+    page.goto(own_app.start().url)
+    expect(page.locator("#player .notice")).to_contain_text("Take 2 is as it was saved")
+    assert midi(page) == made
+    shoot(page, "model-gone")
 
 
 def test_without_a_band_there_is_nobody_to_ask(page):
     drop(page, CASES / "drums_only.mid")
-    choose(page, "#engine", "Re-arrange")
     press(page)
     expect(page.locator("#player .notice")).to_contain_text("no pitched notes to arrange")
-    expect(page.locator("#player .band")).to_be_hidden()
-
-
-def test_a_batch_is_re_arranged(page):
-    page.locator("#songs input[type=file]").first.set_input_files([POP, CASES / "truncated.mid", JAZZ])
-    expect(page.get_by_text("3 songs are ready")).to_be_visible()
-    choose(page, "#engine", "Re-arrange")
-    choose(page, "#target", "Classic")
-    choose(page, "#styles", "Quartet")
-    press(page)
-    with page.expect_download() as started:
-        page.locator("#zip a").click()
-    with zipfile.ZipFile(started.value.path()) as archive:
-        results = [archive.read(row["output"]) for row in json.loads(archive.read("report.json")) if "output" in row]
-    assert results == [transfer(song, "classic", style="quartet").midi for song in (POP, JAZZ)]
-
-
-@pytest.mark.parametrize("looks", [{"viewport": {"width": 1280, "height": 800}}, PHONE])
-def test_it_fits_a_small_screen(app, visit, looks):
-    page = visit(app.url, **looks)
-    drop(page, POP)
-    choose(page, "#engine", "Re-arrange")
-    expect(page.locator("#transfer")).to_be_in_viewport()
-    press(page)
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    panel(page, "Band")
+    expect(page.locator(".band")).to_be_hidden()

@@ -18,7 +18,7 @@ from cyclegan import transfer
 from cyclegan.files import bundled
 from cyclegan.options import Options
 from demo.access import is_loopback
-from tests.page.app import App, drop, transferred
+from tests.page.app import App, download, drop, example, transferred
 from tests.page.workshop import tab_call
 from tests.songs import CASES, CLASSIC, JAZZ, POP, ROOT
 
@@ -47,6 +47,8 @@ def test_the_api_has_one_documented_endpoint(app):
     assert (report["source"], soundfile.info(before).channels, soundfile.info(after).channels) == ("pop", 2, 2)
     with pytest.raises(AppError, match="truncated.mid: the file is truncated"):
         client.predict(handle_file(CASES / "truncated.mid"), api_name="/transfer")
+    with pytest.raises(AppError, match="There is no style <b>rock & 'roll'; the"):
+        client.predict(handle_file(POP), style="<b>rock & 'roll'", api_name="/transfer")
 
 
 def test_the_api_takes_every_option_after_those_that_it_began_with(app):
@@ -143,7 +145,7 @@ def test_only_its_own_assets_and_outputs_are_served(app):
         f"gradio_api/file={path}" for path in (secret, ROOT / "app.py", "app.py", bundled("checkpoints") / "beats.json")
     ]
     statuses = [
-        httpx.get(app.url + path).status_code for path in (*paths, "page/%2e%2e/corpus.csv", "takes/guess/view")
+        httpx.get(app.url + path).status_code for path in (*paths, "page/%2e%2e/corpus.csv", "projects/guess/file")
     ]
     assert set(statuses) <= {403, 404}
     assert httpx.get(app.url + "page/player.js").status_code == 200
@@ -197,17 +199,21 @@ def test_beyond_loopback_the_handlers_refuse_training_and_management(own_app, vi
         assert "without --login" in tab_call(own_app, "train-tab", name).json()["error"], name
     for name in ("export", "take_in", "delete"):
         assert "without --login" in tab_call(own_app, "models-tab", name).json()["error"], name
-    assert not own_app.home.exists()
+    assert [path.name for path in own_app.home.iterdir()] == ["visitors"]
 
 
 def test_a_login_opens_them_again(own_app, visit):
     own_app.command, own_app.flags = AS_IF_PUBLIC, ("--login", "ada:secret")
     assert httpx.get(own_app.start().url + "config").status_code == 401
     assert httpx.post(own_app.url + "gradio_api/component_server/", json={}).status_code == 401
+    assert httpx.get(own_app.url + "offers").status_code == 401
+    assert httpx.post(own_app.url + "examples/ode-to-joy", json={}).status_code == 401
     page = visit(own_app.url)
     page.get_by_label("username").fill("ada")
     page.get_by_label("password").fill("secret")
     page.get_by_role("button", name="Login").click()
+    example(page, "Ode to Joy")
+    assert download(page).path().read_bytes() == transfer(CLASSIC, "pop", style="auto").midi
     page.get_by_role("tab", name="Train").click()
     expect(page.get_by_text("Device found")).to_be_visible()
 
@@ -226,9 +232,8 @@ def test_installed_outside_the_checkout(route, tmp_path, visit):
     if route == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT)
     run(scripts / "python", "-m", "pip", "install", "--no-deps", next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"))
-    run(scripts / "cyclegan", "transfer", POP, "--to", "jazz", "-o", "out.mid")
+    run(scripts / "cyclegan", "transfer", POP, "--to", "jazz", "--style", "auto", "-o", "out.mid")
     with App(tmp_path, command=(scripts / "cyclegan", "app"), cwd=tmp_path) as installed:
         page = visit(installed.url)
-        page.locator("#examples").get_by_role("button", name="Pop").click()
-        expect(page.locator("#player canvas")).to_be_visible()
-        assert transferred(page) == (tmp_path / "out.mid").read_bytes()
+        example(page, "Auld Lang Syne")
+        assert download(page).path().read_bytes() == (tmp_path / "out.mid").read_bytes()

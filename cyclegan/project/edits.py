@@ -1,26 +1,26 @@
-"""The corrections made in the player. They are held in the song's ticks and notes, so they outlast a change of grid."""
+"""A project's chords and tune. They are held in the song's ticks and notes, so they outlast a change of grid."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from pydantic import FiniteFloat
 
-from cyclegan import Analysis, CycleganError
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.corrections import with_chords
+from cyclegan.errors import CycleganError
 from cyclegan.formats.chart_reader import read_chart
 from cyclegan.formats.chart_writer import write_chart
-from cyclegan.formats.symbols import read_symbol
+from cyclegan.formats.symbols import read_symbol, write_symbol
 from cyclegan.option_kinds import ChartText
 from cyclegan.options import Corrections
-from cyclegan.song.harmony import Chord, Chords, Span, by_beat
-
-MOST_UNDONE = 200
+from cyclegan.song.harmony import Chord, Chords, Key, Span, by_beat
 
 
 @dataclass(frozen=True)
 class Edits:
-    chords: tuple[tuple[float, float, Chord | None], ...] = ()  # from tick to tick; later ones cover earlier ones
-    cuts: frozenset[float] = frozenset()  # ticks at which a chord was split
+    chords: tuple[tuple[FiniteFloat, FiniteFloat, str], ...] = ()  # from tick to tick; later ones cover earlier ones
+    cuts: frozenset[FiniteFloat] = frozenset()  # ticks at which a chord was split
     in_tune: frozenset[int] = frozenset()  # rows of the song's notes
     out_of_tune: frozenset[int] = frozenset()
     harmony: str = Corrections().harmony
@@ -33,7 +33,7 @@ class Edits:
             melody_add=_note_names(analysis, self.in_tune),
             melody_remove=_note_names(analysis, self.out_of_tune),
         )
-        own = [Span(_beat(found, start), _beat(found, end), chord) for start, end, chord in self.chords]
+        own = [Span(_beat(found, start), _beat(found, end), read_symbol(text)) for start, end, text in self.chords]
         if not own or (chords := with_chords(found.chords, own)) == found.chords:
             return found
         return found.corrected(chords=write_chart(found.song, found.grid, chords, found.keys, found.sections))
@@ -75,28 +75,9 @@ class Edits:
         raise CycleganError("That correction does not fit this song; reload the page.")
 
     def _with(self, spans: list[Span[Chord | None]], ticks: list[float]) -> "Edits":
-        own = tuple((ticks[round(start)], ticks[round(end)], chord) for start, end, chord in spans)
-        return replace(self, chords=self.chords + own)
-
-
-@dataclass
-class History:
-    now: Edits = Edits()
-    past: list[Edits] = field(default_factory=list)
-    future: list[Edits] = field(default_factory=list)
-
-    def act(self, action: dict[str, Any], analysis: Analysis) -> tuple[str, ...]:
-        """Returns any warnings."""
-        if action.get("do") in ("undo", "redo"):
-            source, sink = (self.past, self.future) if action["do"] == "undo" else (self.future, self.past)
-            if source:
-                sink.append(self.now)
-                self.now = source.pop()
-            return ()
-        edits, warnings = self.now.after(action, self.now.applied(analysis))
-        if edits != self.now:
-            self.past, self.now, self.future = [*self.past, self.now][-MOST_UNDONE:], edits, []
-        return warnings
+        own = [(ticks[round(start)], ticks[round(end)], write_symbol(chord, Key(0))) for start, end, chord in spans]
+        covered = {chord[:2] for chord in own}
+        return replace(self, chords=(*(chord for chord in self.chords if chord[:2] not in covered), *own))
 
 
 def _beat(analysis: Analysis, tick: float) -> int:
@@ -107,5 +88,7 @@ def _beat(analysis: Analysis, tick: float) -> int:
 
 def _note_names(analysis: Analysis, rows: frozenset[int]) -> list[tuple[float, int, int]]:
     song = analysis.song
+    if not all(0 <= row < len(song.notes) for row in rows):
+        raise CycleganError(f"{song.name}: the corrections of the tune are of another song.")
     starts_s = song.seconds(song.notes["start"])
     return [(starts_s[row], analysis.sounding.pitch[row], analysis.sounding.instrument[row] + 1) for row in rows]

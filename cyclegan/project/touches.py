@@ -1,14 +1,13 @@
-"""What is changed in the player, on top of an arranged take: its number, sections' styles, redone bars and mutes."""
+"""What is asked of the band, on top of an arranged take: its number, sections' styles, redone bars and mutes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cyclegan import Analysis, CycleganError, Transfer, transfer
+from cyclegan.analysis.analysis import Analysis
+from cyclegan.errors import CycleganError
 from cyclegan.option_kinds import MOST_ITEMS, Redos
-
-from .access import Access
-from .style_choices import offered_name
+from cyclegan.project.library import Library
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Touches:
     redo: tuple[tuple[str | None, tuple[int, int | None] | None], ...] = ()
     muted: tuple[str, ...] = ()
 
-    def after(self, action: dict[str, Any], next_take: int, sections: range, access: Access) -> "Touches":
+    def after(self, action: dict[str, Any], next_take: int, sections: range) -> "Touches":
         match action:
             case {"do": "another"}:
                 return replace(self, take=next_take, redo=())
@@ -26,9 +25,11 @@ class Touches:
                 if len(self.redo) == MOST_ITEMS:
                     raise CycleganError(f"A take can have {MOST_ITEMS} things redone; go on from another take.")
                 return replace(self, redo=(*self.redo, (player, _bars(text))))
-            case {"do": "section", "sections": list(chosen), "style": style} if all(one in sections for one in chosen):
+            case {"do": "section", "sections": list(chosen), "style": str(style)} if all(
+                one in sections for one in chosen
+            ):
                 others = {index: name for index, name in self.sections.items() if index not in chosen}
-                named = {int(one): offered_name(style, access) for one in chosen if style}
+                named = {int(one): style for one in chosen if style}
                 return replace(self, sections=others | named)
             case {"do": "mute", "player": str(player)}:
                 others_muted = tuple(name for name in self.muted if name != player)
@@ -45,17 +46,18 @@ class Touches:
             muted=tuple(name for name in self.muted if name in players),
         )
 
-    def played(self, analysis: Analysis, asked: Mapping[str, Any]) -> Transfer:
-        """`asked` has the options that the page's controls gave."""
-        tracks = dict(asked["tracks"] or {}) | dict.fromkeys(self.muted, "mute")
-        own: dict[str, Any] = {"take": self.take, "sections": self._named_sections(analysis), "redo": self.redo}
-        return transfer(analysis, **{**asked, **own, "tracks": tracks})
+    def on(self, options: Mapping[str, Any], analysis: Analysis, library: Library) -> dict[str, Any]:
+        """The keywords of `transfer`, with these laid over them."""
+        tracks = dict(options["tracks"]) | dict.fromkeys(self.muted, "mute")
+        sections = [(section, library.style_name(style)) for section, style in self._named_sections(analysis)]
+        return {**options, "take": self.take, "sections": sections, "redo": self.redo, "tracks": tracks}
 
     def _named_sections(self, analysis: Analysis) -> list[tuple[str, str]]:
         """By label where all of that label agree, and otherwise by number."""
-        labels, named = [section.label for section in analysis.sections], {}
+        labels, named = dict(enumerate(section.label for section in analysis.sections)), {}
         for index, style in sorted(self.sections.items()):
-            agree = all(self.sections.get(at) == style for at, label in enumerate(labels) if label == labels[index])
+            alike = [at for at, label in labels.items() if label == labels.get(index)]
+            agree = alike and all(self.sections.get(at) == style for at in alike)
             named[labels[index] if agree else str(index + 1)] = style
         return list(named.items())
 

@@ -1,0 +1,50 @@
+"""List the takes of a project that the page exported, or save them."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from cyclegan.cli.outputs import Outputs, add_force_argument
+from cyclegan.errors import CycleganError
+from cyclegan.saving import MIDI_FORMATS, format_of, save_take
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="PROJECT")
+    add("-o", "--out", type=Path, help="a MIDI, audio or picture file, by suffix")
+    add("--take", type=int, metavar="N", help="the one to save; 0 is the song (default: the one that was shown)")
+    add("--soundfont", type=Path, metavar="SF2")
+    add_force_argument(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from cyclegan.project.file import read_project  # pydantic would slow every other command's start.
+    from cyclegan.project.library import Library
+    from cyclegan.project.open_project import OpenProject
+
+    project = read_project(arguments.file)
+    if arguments.out is None:
+        if arguments.take is not None:
+            raise CycleganError("Say with -o where the take is to go.")
+        print(_printable(project.name))
+        for take in project.takes:
+            words = f"{take.name}: {take.title}" if take.name else take.title
+            print(f"{take.number:3} {'*' if take.is_starred else ' '} {_printable(words)}")
+        return 0
+    number = project.shown if arguments.take is None else arguments.take
+    outputs = Outputs(arguments.force, [arguments.file, arguments.soundfont])
+    outputs.check_places([arguments.out])
+    if format_of(arguments.out) in MIDI_FORMATS:
+        with outputs:
+            outputs.write_bytes(arguments.out, project.take(number).midi if number else project.midi)
+        return 0
+    pair = OpenProject.of(project, Library()).pair(None, number)
+    save_take(pair, {arguments.out: "after"}, outputs, arguments.soundfont)
+    for warning in pair.after.warnings:
+        print(_printable(warning), file=sys.stderr)
+    return 0
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
