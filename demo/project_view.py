@@ -16,6 +16,7 @@ from cyclegan.restyle import can_swing
 from .lead_sheet import editor_view
 
 CHART = re.compile(r"(?<=, )chart [0-9a-f]{4}\b")  # In a title, it would look like a chord.
+PAGE_WORDS = {"drums restyle": "new drums", "drums none": "no drums", "take ": "performance "}
 
 
 def project_view(opened: OpenProject) -> dict[str, Any]:
@@ -52,10 +53,19 @@ def drums_view(analysis: Analysis | None) -> dict[str, Any]:
     }
 
 
-def _take(take: Take, charts: list[str]) -> dict[str, Any]:
+def _details(take: Take, charts: list[str]) -> str:
+    """Its title in the page's own words, less the engine."""
+
     def own_chords(match: re.Match[str]) -> str:
         return "your chords" + f" (set {charts.index(match[0]) + 1})" * (len(charts) > 1)
 
+    details = CHART.sub(own_chords, take.title).replace(f", {take.engine}", "", 1)
+    for flag, words in PAGE_WORDS.items():
+        details = details.replace(f", {flag}", f", {words}")
+    return details
+
+
+def _take(take: Take, charts: list[str]) -> dict[str, Any]:
     request = take.request
     return {
         "number": take.number,
@@ -63,6 +73,6 @@ def _take(take: Take, charts: list[str]) -> dict[str, Any]:
         "isStarred": take.is_starred,
         "engine": take.engine,
         "kind": "round trip" if request.is_round_trip else request.settings["engine"],
-        "details": CHART.sub(own_chords, take.title).replace(f", {take.engine}", "", 1),
+        "details": _details(take, charts),
         "sound": request.settings["sound"],
     }

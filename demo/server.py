@@ -18,6 +18,12 @@ from .access import Access, is_loopback
 from .scratch import scratch_space
 
 DOWNLOAD_CHUNK_BYTES = 2**20  # Each costs a trip through a thread and every middleware, and a WAV file is tens of them.
+PANEL_COLOURS = {
+    "block_background_fill": "#f7f8fb",
+    "block_background_fill_dark": "#171d2c",
+    "border_color_primary": "#dcdfe8",
+    "border_color_primary_dark": "#2e374d",
+}
 HEAD = '<script type="module" src="page/tab.js"></script>'
 
 
@@ -44,7 +50,7 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
             neutral_hue="slate",
             font=["system-ui", "sans-serif"],
             font_mono=["ui-monospace", "monospace"],
-        )
+        ).set(**PANEL_COLOURS)
         with explaining(f"serve on {host}"):
             _, url, _ = page.launch(
                 server_name=host,

@@ -9,7 +9,7 @@ from cyclegan.analysis.genre import Verdict
 from cyclegan.gan.roll import PHRASE_STEPS
 from cyclegan.project.version import Pair, Version
 from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
-from cyclegan.render.picture import TRACK_COLOURS
+from cyclegan.render.picture import part_colours
 from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Ints, Song
@@ -54,7 +54,7 @@ def _side(version: Version) -> dict[str, Any]:
         "take": version.take and version.take.number,
         "speed": _speed(song, analysis.song),
         "bpm": round(60 / np.median(analysis.grid.beat_lengths_s(song))),
-        "colours": TRACK_COLOURS,
+        "colours": part_colours(song, analysis.song),
         "start": milliseconds(analysis.song, song.notes["start"]),
         "end": milliseconds(analysis.song, song.notes["end"]),
         "pitch": sounding_notes(song).pitch.tolist(),

@@ -34,7 +34,7 @@ export class Batch {
     const isBad = state === "refused" || state === "failed";
     const open = async () => (await this.store.openWithTake(url)) && this.onTake();
     const remarks = warnings.map((warning) => make("small", { className: "warning" }, warning));
-    const words = make("span", { className: "words" }, make("bdi", {}, name), make("small", {}, text || "Ready"), ...remarks);
+    const words = make("span", { className: "words" }, make("bdi", {}, name), make("small", {}, text.replace(`${name}: `, "") || "Ready"), ...remarks);
     const mark = make("span", { className: "mark" }, isBad ? icon("alert") : state === "done" && icon("tick"));
     return make("li", { className: isBad ? "problem" : state }, mark, words, state === "done" && button("Open", open, { "aria-label": `Open ${name}`, title: "Hear it, and work on it alone" }));
   }

@@ -31,14 +31,14 @@ export const bringStyle = (store, file) => store.bring("styles", file, (brought)
 export class Controls {
   constructor(store, onTake) {
     Object.assign(this, { store, onTake });
-    const set = (this.set = (name) => (value) => store.set({ [name]: value }));
+    const set = (this.set = (name) => (value) => store.whenOpen(() => store.set({ [name]: value })));
     this.engine = choices("Engine", "engine", set("engine"), "cards");
     this.model = dropdown("Model", "model", set("model"));
     this.source = choices("From", "source", set("source"));
     this.target = choices("To", "target", set("to"));
     [this.modelRow, this.sourceRow] = [row("Model", this.model.node), row("From", this.source.node)];
     [this.arranging, this.restyling] = [this.layOutArranging(), this.layOutRestyling()];
-    this.go = button("Transfer", () => this.take("transfer"), { id: "transfer", className: "primary large" });
+    this.go = button("Transfer", () => store.whenOpen(() => this.take("transfer")), { id: "transfer", className: "primary large" });
     this.behind = make("p", { className: "quiet behind" }, "Changed since the take that is shown.");
     const settings = make("div", { className: "settings" }, this.engine.node, this.modelRow, this.sourceRow, row("To", this.target.node), this.arranging, this.restyling);
     this.node = make("section", { className: "card controls", "aria-label": "Settings" }, settings, make("div", { className: "go" }, this.behind, this.go));

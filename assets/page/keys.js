@@ -35,9 +35,9 @@ export function listenForKeys(player, editor) {
   let cameByPointer = false;
   document.addEventListener("pointerdown", () => (cameByPointer = true), true);
   const needsKey = (target, { key }) => {
-    if (target.matches("textarea, input[type=text]") || target.closest("dialog[open], details[open]")) return true;
+    if (target.matches("textarea, input:not([type=radio], [type=range], [type=number])") || target.closest("dialog[open], details[open]")) return true;
     if (key === " ") return !cameByPointer && target.matches("button, a, summary, select");
-    if (target.matches("select, input[type=number]")) return true;
+    if (target.matches("select, input[type=number]")) return !(cameByPointer && /^[fdls]$/i.test(key));
     if (key === "Enter") return target !== stage.rolls;
     return /^(Arrow|Home)/.test(key) && target.matches("input, [role=tab]");
   };

@@ -33,6 +33,10 @@ export class Lane {
 
   draw(sheet, start, span, chosen) {
     const width = this.node.clientWidth;
+    // A chord that is replaced between a press and its release would lose the click.
+    const shown = JSON.stringify([sheet.key, sheet.chords, sheet.sections, start, span, width, chosen?.start]);
+    if (shown === this.shown) return;
+    this.shown = shown;
     const focused = [...this.cells].find(([, cell]) => cell.matches(":focus"))?.[0];
     const place = (item) => {
       const [left, right] = [item.start, item.end].map((time) => Math.max(0, Math.min(((time - start) / span) * width, width)));
@@ -49,7 +53,7 @@ export class Lane {
       if (room < NARROWEST_CELL) continue;
       const { text, size, isCut } = fitted(chord.symbol, room);
       const looks = { type: "button", className: isCut ? "chord cut" : "chord", title: chord.symbol, "aria-label": chord.symbol, style: `${style} font-size: ${size}px` };
-      this.cells.set(index, make("button", { ...looks, "aria-pressed": chord === chosen, onclick: () => this.onChoose(chord) }, text));
+      this.cells.set(index, make("button", { ...looks, "aria-pressed": chord.start === chosen?.start, onclick: () => this.onChoose(chord) }, text));
     }
     const parts = sheet.sections.map((section) => [section, place(section)]).filter(([, { room }]) => room >= NARROWEST_CELL);
     const labels = parts.map(([section, { room, style }]) => {

@@ -3,11 +3,12 @@
 import { Unreachable, asked, posted } from "./net.js";
 
 const RETRY_MS = 1000;
+const LOGGED_OUT = 401; // as after a restart
 const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 export class Link {
   constructor(saved, onChange) {
-    Object.assign(this, { saved, onChange, url: `projects/${saved.id}`, waiting: [], isOffline: false });
+    Object.assign(this, { saved, onChange, url: `projects/${saved.id}`, waiting: [], trouble: null });
   }
 
   // What the app has saved, with the settings that are still on their way.
@@ -41,7 +42,7 @@ export class Link {
         entry.reject(error);
       }
       this.waiting.shift();
-      this.isOffline = false;
+      this.trouble = null;
       this.changed();
     }
   }
@@ -53,8 +54,8 @@ export class Link {
         return await (action ? posted(this.url, action, signal) : asked(this.url));
       } catch (error) {
         if (error === signal?.reason) continue;
-        if (!(error instanceof Unreachable)) throw error;
-        this.isOffline = true;
+        if (!(error instanceof Unreachable || error.status === LOGGED_OUT)) throw error;
+        this.trouble = error.message;
         this.onChange();
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }

@@ -35,12 +35,13 @@ export class Messages {
     const bar = make("progress", { "aria-label": text });
     const toast = make("div", { className: "toast working" }, make("span", {}, text, bar), button("Cancel", () => stop.abort()));
     const timer = setTimeout(() => this.node.append(toast), SLOW_MS);
+    const hide = () => (clearTimeout(timer), toast.remove());
+    stop.signal.addEventListener("abort", hide);
     const report = (share) => (share === null ? bar.removeAttribute("value") : (bar.value = share));
     try {
       return await work({ signal: stop.signal, report });
     } finally {
-      clearTimeout(timer);
-      toast.remove();
+      hide();
     }
   }
 }

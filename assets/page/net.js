@@ -4,7 +4,7 @@ import { make } from "./dom.js";
 const PROXY_FAULTS = [502, 503, 504];
 
 export class Unreachable extends Error {
-  message = "The app does not answer. Is it still running?";
+  message = "The app does not answer.";
 }
 
 export const wasCancelled = (error) => error.name === "AbortError";

@@ -9,6 +9,7 @@ import { Stage, sideTitle } from "./stage.js";
 const ARRANGED_WORDS = { kept: "taken over", added: "new", removed: "left out", moved: "rephrased", harmony: "pitch classes alike" };
 const RETRY_MS = 1000;
 const clock = (time) => `${Math.floor(time / 60000)}:${String(Math.floor(time / 1000) % 60).padStart(2, "0")}`;
+const firstBarWithNotes = ({ bars, sides }) => Math.max(bars[indexAt(bars, sides[0].start.reduce((one, other) => Math.min(one, other)))], 0);
 
 export const pairUrl = ({ id, compared, shown }) => `projects/${id}/pairs/${compared ?? 0}/${shown ?? 0}`;
 export const soundName = (name, offers) => offers.sounds.find((sound) => sound.name === name)?.name ?? null;
@@ -80,6 +81,7 @@ export class Player {
     const isSamePair = !isNewSong && view.sides.map(({ take }) => take).join() === this.view.sides.map(({ take }) => take).join();
     this.view = view;
     this.sound.load(soundUrl(this.saved, this.offers), view, isSamePair);
+    if (isNewSong) this.sound.seek(firstBarWithNotes(view));
     this.stage.difference &&= Boolean(view.counts);
     this.stage.show(view, isNewSong);
     this.keepLoopOnBars();

@@ -2,7 +2,7 @@
 import { button, counted, make, refill, titled, write } from "./dom.js";
 import { filePicker } from "./fields.js";
 import { icon } from "./icons.js";
-import { AUTO } from "./settings.js";
+import { AUTO, consistent } from "./settings.js";
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -40,9 +40,10 @@ export class Songs {
     write(this.name, name ?? "No song yet");
     write(this.facts, song?.grid ?? (batch ? "All get the same settings." : "Open one, or pick an example."));
     this.facts.classList.toggle("guess", Boolean(song?.gridIsGuess));
-    const saving = link?.isOffline ? "Not saved" : link?.waiting.some(({ action }) => action) ? "Saving…" : "Saved";
-    refill(this.saved, [id, saving], () => id && [icon(link.isOffline ? "alert" : "tick"), saving]);
-    this.saved.classList.toggle("problem", Boolean(link?.isOffline));
+    const isWaiting = Boolean(link?.waiting.some(({ action }) => action));
+    const isStuck = isWaiting && Boolean(link.trouble);
+    refill(this.saved, [id, isWaiting, isStuck], () => id && (isStuck ? [icon("alert"), "Not saved"] : isWaiting ? "Saving…" : [icon("tick"), "Saved"]));
+    this.saved.classList.toggle("problem", isStuck);
     [this.listButton.hidden, this.welcome.hidden] = [!id, Boolean(id) || !isStarted];
     const home = id ? this.dialog : this.welcome;
     if (this.list.parentNode !== home) home.append(this.list);
@@ -61,7 +62,8 @@ export class Songs {
 
   example({ name, title, about, to }) {
     const open = async () => {
-      const wishes = { ...this.store.wishes, model: null, source: null, to, ...(this.chosenTarget ? {} : { style: AUTO }) };
+      const { wishes: own, state, offers } = this.store;
+      const wishes = { ...own, ...consistent({ model: null, source: null, to, ...(this.chosenTarget ? {} : { style: AUTO }) }, state.settings, offers) };
       this.dialog.close();
       if (await this.store.openWithTake(`examples/${encodeURIComponent(name)}`, wishes)) this.onTake();
     };

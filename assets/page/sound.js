@@ -70,6 +70,7 @@ export class Sound {
     this.pausedAt = position;
     this.loop = loop;
     if (wasPlaying) this.play();
+    else this.prepare(position, this.side);
   }
 
   // Nothing of one song may sound in the next.

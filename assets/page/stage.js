@@ -28,7 +28,7 @@ export class Stage {
     this.panels = view.sides.map((side, index) => this.panel(side, index));
     this.rolls.replaceChildren(...this.panels.map(({ figure }) => figure));
     this.isZoomed &&= !isNewSong;
-    this.look(isNewSong ? 0 : this.start, this.isZoomed ? this.span : this.readableSpan());
+    this.look(isNewSong ? this.sound.position : this.start, this.isZoomed ? this.span : this.readableSpan());
     this.movePlayhead(this.sound.playing);
   }
 
@@ -88,7 +88,7 @@ export class Stage {
       const state = { ...this, loop: this.dragged ?? this.sound.loop };
       this.panels.forEach(({ canvas, lane }, index) => {
         drawRoll(canvas, this.view, index, state);
-        lane.draw(this.view.sides[index].sheet, this.start, this.span, this.chord);
+        lane.draw(this.view.sides[index].sheet, this.start, this.span, index ? null : this.chord);
         canvas.classList.toggle("selecting", index === 0 && Boolean(this.selection));
       });
       this.movePlayhead();

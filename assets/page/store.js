@@ -7,7 +7,8 @@ import { consistent } from "./settings.js";
 const OPEN = "cyclegan-project"; // in this window's storage; empty after it was deleted
 const WATCH_MS = 400;
 const RETRY_MS = 1000;
-const WORDS = { transfer: "Making the take", variants: "Making the three variants", "round trip": "Making the round trip", touch: "Asking the band" };
+const WORDS = { transfer: "Making the take", variants: "Making the three variants", "round trip": "Making the round trip", touch: "Asking the band", edit: "Correcting" };
+const SLOW_SETTINGS = ["downbeat_shift", "tempo_factor", "melody"];
 
 export class Store {
   constructor(messages, onChange) {
@@ -53,13 +54,23 @@ export class Store {
   }
 
   // Only the last song asked for is opened.
-  async open(text, load) {
+  open(load) {
+    return (this.opened = this.openOne(load));
+  }
+
+  // What is chosen while a song is on its way is meant for that song.
+  async whenOpen(choose) {
+    while (this.opening) await this.opened;
+    return choose();
+  }
+
+  async openOne(load) {
     this.opening?.abort();
     const stop = (this.opening = new AbortController());
     this.messages.clear();
     this.onChange();
     try {
-      const saved = await this.messages.during(text, load, stop);
+      const saved = await this.messages.during("Opening", load, stop);
       stop.signal.throwIfAborted();
       this.use(saved);
       return this.link;
@@ -97,7 +108,7 @@ export class Store {
 
   // `files` may be a promise, as a folder takes a moment to read.
   async openFiles(files) {
-    const link = await this.open("Opening", async (progress) => {
+    const link = await this.open(async (progress) => {
       const chosen = this.checked(await files);
       if (chosen.length > this.offers.uploads.most) throw new Error(this.offers.uploads.tooMany);
       return uploaded("projects", chosen, { settings: this.wishes }, progress);
@@ -108,11 +119,11 @@ export class Store {
   }
 
   openRecent(id) {
-    return this.open("Opening", ({ signal }) => asked(`projects/${id}`, { signal }));
+    return this.open(({ signal }) => asked(`projects/${id}`, { signal }));
   }
 
   async openWithTake(url, settings = {}) {
-    const link = await this.open("Opening", ({ signal }) => posted(url, { settings }, signal));
+    const link = await this.open(({ signal }) => posted(url, { settings }, signal));
     return link && (link.saved.takes.length ? link.saved : this.act({ do: "transfer" }));
   }
 
@@ -147,7 +158,8 @@ export class Store {
     if (!link) return this.messages.say("Open a song first, or pick an example.") ?? null;
     this.messages.clear();
     try {
-      const text = !link.saved.batch && WORDS[action.do];
+      const isHeardAgain = SLOW_SETTINGS.some((name) => name in (action.settings ?? {}));
+      const text = !link.saved.batch && (isHeardAgain ? "Finding the bars, tune and chords" : WORDS[action.do]);
       const saved = await (text ? this.messages.during(text, ({ signal }) => this.sent(link, action, signal)) : this.sent(link, action));
       if (link !== this.link) return null;
       if (saved.remarks?.length && !isQuiet) this.messages.say(saved.remarks.join(" "));

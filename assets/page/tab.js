@@ -3,7 +3,7 @@ import { Band } from "./band.js";
 import { Bars } from "./bars.js";
 import { Batch } from "./batch.js";
 import { Controls, bringStyle } from "./controls.js";
-import { make } from "./dom.js";
+import { make, write } from "./dom.js";
 import { Downloads } from "./downloads.js";
 import { dropVeil } from "./drops.js";
 import { Editor } from "./editor.js";
@@ -47,7 +47,7 @@ class TransferTab extends HTMLElement {
     const keys = make("dl", { className: "key-help" }, ...KEY_HELP.map(([key, use]) => make("div", {}, make("dt", {}, key), make("dd", {}, use))));
     this.panels = new Panels({ Band: this.band.node, Chords: this.editor.node, Tracks: this.tracks.node, Bars: this.bars.node, Sound: this.soundFonts.node, Keys: keys });
     this.lower = make("div", { className: "lower" }, this.takes.node, this.panels.node);
-    this.offline = make("div", { className: "toast problem", role: "alert" }, "The app does not answer. What you do is kept, and saved when it is back.");
+    this.offline = make("div", { className: "toast problem", role: "alert" });
     this.messages.node.append(this.offline);
     const side = make("div", { className: "side" }, this.songs.node, this.controls.node);
     this.desk = make("div", { className: "desk" }, side, make("div", { className: "main" }, this.songs.welcome, this.batch.node, this.player.node, this.lower));
@@ -76,7 +76,8 @@ class TransferTab extends HTMLElement {
     const { state, offers, link } = store;
     const { song, settings } = state;
     this.desk.classList.toggle("empty", !link);
-    this.offline.hidden = !link?.isOffline;
+    this.offline.hidden = !link?.trouble;
+    write(this.offline, link?.trouble ? `${link.trouble} What you do meanwhile is kept, and sent as soon as it can be.` : "");
     for (const view of [this.songs, this.controls, this.batch]) view.show(state, offers);
     this.player.show(song && link.saved, offers);
     this.lower.hidden = !song;

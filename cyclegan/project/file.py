@@ -15,7 +15,7 @@ from cyclegan.formats.archive import Member, visible_members
 from cyclegan.project.project import Project
 
 FORMAT = 1
-MOST_BYTES, MOST_TAKES = 100_000_000, 1000
+MOST_BYTES, MOST_FACTS_BYTES, MOST_TAKES = 100_000_000, 20_000_000, 1000
 FACTS, SONG, TAKE = "project.json", "song.mid", "takes/{}.mid"
 LIMITS = f"project may hold up to {MOST_TAKES:,} takes and {MOST_BYTES // 10**6} MB"
 
@@ -30,7 +30,7 @@ def project_bytes(project: Project) -> bytes:
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data)
-    if buffer.tell() > MOST_BYTES or len(project.takes) > MOST_TAKES:
+    if buffer.tell() > MOST_BYTES or len(files[FACTS]) > MOST_FACTS_BYTES or len(project.takes) > MOST_TAKES:
         raise CycleganError(f"A {LIMITS}; delete some takes first.")
     return buffer.getvalue()
 
@@ -62,7 +62,7 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], dict[str, Member]]]:
     if len(members) > MOST_TAKES + 2 or sum(member.info.file_size for member in members.values()) > MOST_BYTES:
         raise too_large
     try:
-        facts = json.loads(members[FACTS].read(MOST_BYTES), parse_constant=int)  # which refuses NaN
+        facts = json.loads(members[FACTS].read(MOST_FACTS_BYTES), parse_constant=int)  # which refuses NaN
         if (version := facts.pop("format")) == FORMAT:
             yield facts, members
             return

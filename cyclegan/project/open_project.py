@@ -171,7 +171,9 @@ class OpenProject:
         request = Request({**shown.request.settings, **_of(project.settings, CORRECTIONS)}, project.edits, touches)
         if touches.sections != shown.request.touches.sections:
             request = request.for_those_who_play(self.song, self.library)
-        return self._taken(request)
+        if (taken := self._taken(request)).project.shown == shown.number:
+            return replace(taken, remarks=("The band plays that just as before.",))
+        return taken
 
     def _taken(self, request: Request, result: Transfer | None = None) -> "OpenProject":
         """Shows the take, which is an old one if that has the same engine and notes."""

@@ -43,6 +43,8 @@ class Project:
             raise ValueError("the takes' numbers are wrong")
         if not {self.shown, self.compared} <= {None, *numbers}:
             raise ValueError("a take that is shown is missing")
+        if self.compared is not None and self.shown in (None, self.compared):
+            raise ValueError("a take is compared with no other")
 
     @property
     def request(self) -> Request:

@@ -2,7 +2,9 @@
 
 import io
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import cycle
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -33,6 +35,19 @@ TRACK_COLOURS = (
 )
 
 
+def part_colours(version: Song, original: Song) -> list[str]:
+    """A track keeps its colour in a version that has lost others. New tracks get those that are left."""
+    own = [TRACK_COLOURS[first % len(TRACK_COLOURS)] for first in original.instruments]
+    waiting = defaultdict(list)
+    for part, colour in zip(original.parts, own, strict=True):
+        waiting[part.raw_name, part.program, part.kind].append(colour)
+    found = [
+        alike.pop(0) if (alike := waiting[part.raw_name, part.program, part.kind]) else None for part in version.parts
+    ]
+    spare = cycle([colour for colour in TRACK_COLOURS if colour not in found] or TRACK_COLOURS)
+    return [colour or next(spare) for colour in found]
+
+
 def draw_songs(panels: Sequence[tuple[str, Song]], grid: Grid, kind: str) -> bytes:
     """Versions of a song side by side on shared axes, under its name: coloured by track, with a lane for drums."""
     figure = _figure(16, 5.6)
@@ -44,13 +59,14 @@ def draw_songs(panels: Sequence[tuple[str, Song]], grid: Grid, kind: str) -> byt
     table = figure.subplots(len(heights), len(panels), sharex=True, sharey="row", squeeze=False, height_ratios=heights)
     for (axes, *lanes), (title, song), struck in zip(table.T, panels, hits, strict=True):
         notes = concert_notes(song)[sounding_notes(song).is_audible & ~song.of_kind("drums")]
+        colours = part_colours(song, panels[0][1])
         start, end = (np.interp(notes[edge], grid.bar_ticks, bars) for edge in ("start", "end"))
         _draw(
             axes,
             start,
             end,
             notes["pitch"].astype(float),
-            [TRACK_COLOURS[part % len(TRACK_COLOURS)] for part in song.instruments[notes["part"]]],
+            [colours[part] for part in notes["part"]],
         )
         axes.set_title(fill(title, LONGEST_LINE), parse_math=False)
         for lane in lanes:

@@ -18,7 +18,9 @@ from tests.page.app import (
     settle,
     shoot,
 )
-from tests.songs import POP
+from tests.songs import POP, midi_bytes, played
+
+VOICES = ((36, 9), (72, 0), (48, 1))  # a pitch and a channel
 
 
 def at_bar(page, bar):
@@ -127,3 +129,14 @@ def test_after_has_its_own_key_chords_and_clock_and_both_stay_on_one_bar(page):
         frames = player(page, "player.sound.pieces.flatMap(({ frame, end }) => [frame, end])")
         assert all(7.99 < frame / player(page, "player.sound.rate") * speed / bar_s < 9.01 for frame in frames)
         page.keyboard.press("f")
+
+
+def test_a_song_opens_on_its_first_notes_and_tracks_keep_their_colours(page, tmp_path):
+    lines = [played([(480 * beat, 400, pitch) for beat in range(12, 44)], channel) for pitch, channel in VOICES]
+    (song := tmp_path / "late.mid").write_bytes(midi_bytes(*lines))
+    drop(page, song)
+    expect(page.locator("#player .time")).to_contain_text("bar 4")
+    choose(page, "#engine", "Restyle")
+    press(page)  # The new drummer's track comes last.
+    before, after = player(page, "player.view.sides.map(({ colours, drums }) => colours.filter((_, at) => !drums[at]))")
+    assert before == after

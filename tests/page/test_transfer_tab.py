@@ -95,6 +95,18 @@ def test_a_late_result_stays_with_its_own_song(page):
     expect(takes(page)).to_have_count(3)
 
 
+def test_what_is_chosen_while_a_song_is_on_its_way_is_for_that_song(page):
+    drop(page, POP)
+    uploads = []
+    page.route("**/projects", lambda route: uploads.append(route))
+    drag_in(page, CLASSIC)
+    expect(page.get_by_label("Opening")).to_be_visible()
+    choose(page, "#styles", "Stride")
+    page.locator("#transfer").click()
+    uploads[0].continue_()
+    assert midi(page) == transfer(CLASSIC, "jazz", style="stride").midi
+
+
 def test_every_control_reaches_the_downloaded_midi(page):
     restyling(page)
     options = {"to": "jazz"}
@@ -187,7 +199,7 @@ def test_a_slow_take_can_be_cancelled(page, tmp_path):
     choose(page, "#variant", "Base")
     press(page)
     page.reload()
-    expect(takes(page)).to_have_text(["Take 1: Restyle, base pop → jazz, drums restyle"])
+    expect(takes(page)).to_have_text(["Take 1: Restyle, base pop → jazz, new drums"])
 
 
 def test_the_soundfont_that_is_shown_is_the_one_that_plays(page, tmp_path):
