@@ -19,9 +19,9 @@ from .tab_element import Json
 from .train_monitor import changes_notes
 
 VARIANT_WORDS = {
-    "base": "Trains against one critic (a discriminator) for each genre.",
-    "partial": "Also trains against critics that know the music of both genres.",
-    "full": "Also trains against critics that know both genres and a third.",
+    "base": "Trains against one discriminator (a critic) for each genre.",
+    "partial": "Also trains against discriminators that know both genres.",
+    "full": "Also trains against discriminators that know both genres and a third.",
 }
 # What each measure means, and the range that we aim for.
 MEANINGS: dict[str, tuple[str, float | None, float | None]] = {

@@ -14,15 +14,13 @@ from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, open_model, shipp
 from cyclegan.models.exchange import export_model
 from cyclegan.models.style_names import style_files
 from demo.model_card import MEANINGS, card_view
-from tests.page.app import HOSTILE, App, shoot
+from tests.page.app import DESK, HOSTILE, App, drag_in, shoot
 from tests.page.test_serving import AS_IF_PUBLIC
 from tests.page.workshop import (
-    LAPTOP,
-    PHONE,
+    DARK_PHONE,
     assert_fits_and_is_operable,
     button,
     clear_home,
-    drag,
     open_tab,
     sample_level,
     tab_call,
@@ -73,7 +71,7 @@ def test_every_measure_is_explained():
     assert MEANINGS.keys() == MEASURES.keys()
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+@pytest.mark.parametrize("screen", [DESK, DARK_PHONE], ids=["laptop", "phone"])
 def test_a_card_says_what_how_well_on_what_and_under_which_terms(app, visit, screen):
     page = open_tab(visit, app, "Models", screen)
     expect(page.locator("#card h2")).to_contain_text("Default")
@@ -157,7 +155,7 @@ def test_a_strangers_card_reads_well_whatever_it_lacks(app, visit, tmp_path, cha
             data = whole.read(name)
             odd.writestr(name, json.dumps(json.loads(data) | changes) if name == "model.json" else data)
     page = open_tab(visit, app, "Models")
-    drag(page, "#card h2", tmp_path / "odd.zip")
+    drag_in(page, tmp_path / "odd.zip", onto="#card h2")
     expect(page.locator("#card h2")).to_contain_text("odd")
     expect(page.locator("#card")).to_contain_text(words)
     assert_reads_well(page.locator("#card"))
@@ -172,7 +170,10 @@ def test_export_then_delete_loses_nothing(app, visit, genres, tmp_path, monkeypa
     button(page, "Delete").click()
     shoot(page, "models-deleting")
     expect(button(page, "Keep it")).to_be_focused()
-    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    expect(button(page, "Yes, delete it")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button(page, "Delete")).to_be_focused()
     assert list((app.home / "cache").iterdir())
 
     with page.expect_download() as started:
@@ -197,10 +198,10 @@ def test_a_card_and_an_export_follow_more_training_and_a_twin_is_told_apart(app,
     page = open_tab(visit, app, "Models")
     card = show(page, "run:mine")
     first = exported(page, tmp_path).rename(tmp_path / "mine.zip")
-    drag(page, "#list", first)
+    drag_in(page, first, onto="#list")
     expect(card.locator("h2")).to_have_text(re.compile("^mine-imported.*Imported"))
     expect(card).to_contain_text("It is an exact copy of your run mine.")
-    drag(page, "#list", first)
+    drag_in(page, first, onto="#list")
     expect(page.locator("#imported")).to_have_text("mine.zip is already here, as mine-imported.")
     shoot(page, "models-twin")
 
@@ -217,7 +218,7 @@ def test_what_cannot_be_imported_is_named_without_a_path(app, visit, tmp_path):
     zipfile.ZipFile(tmp_path / "empty one.zip", "w").close()
     (tmp_path / "bad.toml").write_text("format = 1")
     page = open_tab(visit, app, "Models")
-    drag(page, "#card h2", POP, *(tmp_path / name for name in ("text.zip", "empty one.zip", "bad.toml")))
+    drag_in(page, POP, *(tmp_path / name for name in ("text.zip", "empty one.zip", "bad.toml")), onto="#card h2")
     expect(page.locator("#imported .problem")).to_have_text(
         [
             "auld-lang-syne.mid is neither an exported model (.zip) nor a style (.toml).",
@@ -247,7 +248,7 @@ def test_styles_are_listed_played_exported_imported_and_deleted(app, visit, tmp_
 
     for about, name in (("Mine", "my-bossa"), ("Another", "my-bossa-2")):
         file.write_text(re.sub("(?m)^about = .*", f'about = "{about}"', file.read_text()))
-        drag(page, "#list", file)
+        drag_in(page, file, onto="#list")
         expect(page.locator("#imported")).to_have_text(f"Imported as {name}.")
         expect(card).to_contain_text(about)
     assert_reads_well(card)

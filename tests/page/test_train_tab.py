@@ -18,16 +18,14 @@ from cyclegan.training.faults import OUT_OF_MEMORY, SILENT
 from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
 from tests.machines import with_nvidia_smi, without_torch
-from tests.page.app import HOSTILE, App, shoot
+from tests.page.app import DESK, HOSTILE, App, drag_in, drop, restyled, shoot, transferred
 from tests.page.workshop import (
-    LAPTOP,
-    PHONE,
+    DARK_PHONE,
     SLOW,
     WITH_TINY_NETWORKS,
     assert_fits_and_is_operable,
     button,
     clear_home,
-    drag,
     job_of,
     open_tab,
     sample_level,
@@ -53,7 +51,7 @@ def app(started):
 
 def fill(page, genres, **numbers):
     for index, folder in enumerate(genres[:2]):
-        drag(page, f"#genre-{index}", folder)
+        drag_in(page, folder, onto=f"#genre-{index}")
         expect(page.locator(f"#genre-{index} .entries li")).to_have_count(1)
     page.get_by_text("Advanced").click()
     for name, value in numbers.items():
@@ -62,7 +60,7 @@ def fill(page, genres, **numbers):
 
 def expect_state(page, text, *buttons):
     expect(page.locator("#run-status")).to_contain_text(text, timeout=SLOW)
-    expect(page.locator(".monitor .lines + .row").get_by_role("button")).to_have_text(buttons)
+    expect(page.locator(".monitor .lines + .tools").get_by_role("button")).to_have_text(buttons)
 
 
 def expect_drawn(page):
@@ -83,8 +81,8 @@ def run_names(app):
 def test_a_first_run_draws_its_lines_and_plays_a_sample(app, visit, genres, tmp_path):
     page = open_tab(visit, app, "Train")
     shoot(page, "train-empty")
-    drag(page, "#genre-0", shutil.make_archive(tmp_path / "march", "zip", genres[0]), CASES / "not_midi.mid")
-    drag(page, "#genre-1", genres[1])
+    drag_in(page, shutil.make_archive(tmp_path / "march", "zip", genres[0]), CASES / "not_midi.mid", onto="#genre-0")
+    drag_in(page, genres[1], onto="#genre-1")
     expect(page.get_by_label("Name of genre B")).to_have_value("shuffle")
     page.get_by_label("Name of genre A").fill(HOSTILE)
     page.get_by_label("Minutes").fill("0.12")
@@ -103,7 +101,21 @@ def test_a_first_run_draws_its_lines_and_plays_a_sample(app, visit, genres, tmp_
     page.wait_for_function("!document.querySelector('train-tab').monitor.sample.isPlaying")
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_trained_model_goes_to_its_card_and_to_the_transfer_tab(app, visit):
+    shutil.unpack_archive(CASES / "run-format-2.zip", app.home / "runs")
+    page = open_tab(visit, app, "Train")
+    expect(page.locator("#run-outcome")).to_have_text("The best model, from step 100, is ready to use.")
+    button(page, "Open its card").click()
+    expect(page.locator("#card h2")).to_have_text(re.compile("^run.*Trained here"))
+    page.get_by_role("tab", name="Train").click()
+    button(page, "Use in Transfer").click()
+    expect(page.locator("#model option:checked")).to_contain_text("run (")
+    drop(page, POP)
+    page.locator("#target").get_by_label("shuffle").check()
+    assert transferred(page) == restyled(POP, "shuffle", model=app.home / "runs" / "run").midi
+
+
+@pytest.mark.parametrize("screen", [DESK, DARK_PHONE], ids=["laptop", "phone"])
 def test_one_validation_shows_and_a_model_that_changes_nothing_is_not_offered(app, visit, genres, screen):
     run = trained(app, "young", genres, "--steps", 2)
     assert sum("validation" in row for row in run.metrics()) == 1
@@ -142,13 +154,13 @@ def test_other_faults_are_in_the_forms_words_too(app, visit, genres, fault, need
 def test_more_files_join_a_filled_box_and_outlast_a_reload(app, visit, genres, tmp_path):
     page = open_tab(visit, app, "Train")
     entries = page.locator("#genre-0 .entries bdi")
-    drag(page, "#genre-0", genres[0])
+    drag_in(page, genres[0], onto="#genre-0")
     expect(entries).to_have_text(["march"])
     (namesake := tmp_path / POP.name).write_bytes(made_up_song(0, 77))
     for file in (POP, POP, namesake):
-        drag(page, "#genre-0 .entries", file)
+        drag_in(page, file, onto="#genre-0 .entries")
     expect(entries).to_have_text(["march", "auld-lang-syne-2.mid", "auld-lang-syne.mid"])
-    drag(page, ".welcome", POP)
+    drag_in(page, POP, onto="train-tab .welcome")
     expect(page.locator("#remark")).to_have_text("Drop songs on the box of their genre.")
     page.get_by_label("Minutes").fill("3")
     button(page, "Remove auld-lang-syne.mid").click()
@@ -156,7 +168,7 @@ def test_more_files_join_a_filled_box_and_outlast_a_reload(app, visit, genres, t
     page.reload()
     expect(entries).to_have_text(["march", "auld-lang-syne-2.mid"])
     expect(page.get_by_label("Minutes")).to_have_value("3")
-    drag(page, "#genre-1", genres[1])
+    drag_in(page, genres[1], onto="#genre-1")
     button(page, "Check the songs").click()
     expect(page.locator("#genre-0 .report")).to_contain_text("11 songs", timeout=SLOW)
     button(page, "Clear genre A").click()
@@ -175,8 +187,8 @@ def test_a_folders_splits_are_honoured_whether_it_is_chosen_or_dropped(app, visi
     with page.expect_file_chooser() as chooser:
         button(page, "Choose a folder for genre A").press("Enter")
     chooser.value.set_files(tmp_path / "chosen")
-    drag(page, "#genre-1", tmp_path / "dropped")
-    expect(page.locator(".entries li")).to_have_count(2)
+    drag_in(page, tmp_path / "dropped", onto="#genre-1")
+    expect(page.locator(".genre .entries li")).to_have_count(2)
     button(page, "Check the songs").click()
     expected = "12 songs: 56 phrases to train, 16 to validate, 24 to test"
     expect(page.locator(".report p")).to_have_text([expected, expected], timeout=SLOW)
@@ -208,7 +220,7 @@ def test_only_an_upload_gets_into_a_box(app):
 
 def test_a_run_has_no_twin_comes_first_after_a_reload_and_stops_honestly(own_app, visit, genres):
     own_app.command = WITH_TINY_NETWORKS
-    page = open_tab(visit, own_app.start(), "Train", PHONE)
+    page = open_tab(visit, own_app.start(), "Train", DARK_PHONE)
     fill(page, genres, minutes=60)
     button(page, "Train").dblclick()
     expect_state(page, "Training on CPU", "Stop")
@@ -220,6 +232,8 @@ def test_a_run_has_no_twin_comes_first_after_a_reload_and_stops_honestly(own_app
     expect(page.locator("#run-problem")).to_be_in_viewport(ratio=1)
     assert run_names(own_app) == ["march-shuffle-base"]
 
+    button(page, "New run").click()
+    expect(page.get_by_label("Name of genre A")).to_be_in_viewport()
     page.get_by_label("Seed").fill("1")
     button(page, "Train next").click()
     expect_state(page, "Queued", "Stop")
@@ -231,8 +245,8 @@ def test_a_run_has_no_twin_comes_first_after_a_reload_and_stops_honestly(own_app
     own_app.stop(kill=True)
     expect(page.get_by_role("alert").filter(has_text="The app does not answer")).to_be_in_viewport()
     own_app.start()
-    expect(page.get_by_text("The app does not answer")).to_have_count(0)
-    expect(page.locator(".entries li, .report p")).to_have_count(0)  # Uploads go with the app.
+    expect(page.locator("train-tab").get_by_text("The app does not answer")).to_have_count(0)
+    expect(page.locator(".genre :is(.entries li, .report p)")).to_have_count(0)  # Uploads go with the app.
     page.get_by_label("Seed").scroll_into_view_if_needed()
     page.reload()
     expect_state(page, "Training on CPU", "Stop")

@@ -12,11 +12,11 @@ from playwright.sync_api import expect
 
 from cyclegan.cli import main
 from cyclegan.training.run import Run
+from tests.page.app import DESK, PHONE
 from tests.training.conftest import TINY
 
 SLOW = 180_000
-LAPTOP = {"viewport": {"width": 1280, "height": 800}}
-PHONE = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+DARK_PHONE = PHONE | {"color_scheme": "dark"}
 WITH_TINY_NETWORKS = (
     sys.executable,
     "-c",
@@ -25,7 +25,7 @@ WITH_TINY_NETWORKS = (
 )
 
 
-def open_tab(visit, app, name, screen=LAPTOP):
+def open_tab(visit, app, name, screen=DESK):
     page = visit(app.url, **screen)
     page.get_by_role("tab", name=name).click()
     return page
@@ -33,16 +33,6 @@ def open_tab(visit, app, name, screen=LAPTOP):
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
-
-
-def drag(page, target, *paths):
-    """As from a file manager."""
-    page.locator(target).hover()
-    box, browser = page.locator(target).bounding_box(), page.context.new_cdp_session(page)
-    dragged = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    for kind in ("dragEnter", "dragOver", "drop"):
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        browser.send("Input.dispatchDragEvent", {"type": kind, "data": dragged, **place})
 
 
 def trained(app, name, genres, *flags):

@@ -1,6 +1,7 @@
 // The page of one model or style.
-import { make } from "../dom.js";
-import { badge, button, capital, facts, pair, redraw, rest, write } from "./parts.js";
+import { make, refill, titled, write } from "../dom.js";
+import { saveAs } from "../net.js";
+import { badge, button, facts, pair, rest } from "./parts.js";
 import { Sample } from "./sample.js";
 import { use } from "./tabs.js";
 
@@ -21,11 +22,11 @@ export class Card {
     this.question = make("p", { id: "question" });
     this.keep = button("Keep it", () => this.ask(false), { "aria-describedby": "question" });
     this.confirm = button("Yes, delete it", () => this.act(() => this.remove()), { className: "danger" });
-    this.confirmation = make("div", { className: "notice row spread", hidden: true, onkeydown: ({ key }) => key === "Escape" && this.ask(false) }, this.question, make("div", { className: "row" }, this.keep, this.confirm));
+    this.confirmation = make("div", { className: "notice tools spread", hidden: true, onkeydown: ({ key }) => key === "Escape" && this.ask(false) }, this.question, make("div", { className: "tools" }, this.keep, this.confirm));
     this.message = make("p", { role: "status", id: "message" });
     this.words = make("div", { className: "stack" });
     this.details = make("div", { className: "stack" });
-    const heading = make("div", { className: "row spread" }, this.title, make("div", { className: "row" }, this.delete, this.export, this.use));
+    const heading = make("div", { className: "tools spread" }, this.title, make("div", { className: "tools" }, this.delete, this.export, this.use));
     this.node = make("section", { className: "card stack", id: "card", "aria-label": "Card", hidden: true }, heading, this.confirmation, this.message, this.words, this.sample.node, this.details);
   }
 
@@ -54,11 +55,11 @@ export class Card {
     this.export.hidden = !canManage || Boolean(card.problem);
     this.delete.hidden = !canManage || card.home === "shipped";
     const isNamedByGenres = card.home === "shipped" && card.genres;
-    const badges = [card.isDefault && badge("Default", "default"), card.isTraining && badge("Training", "training"), card.isPaper && badge("Paper's networks"), (card.variant ?? card.genre) && badge(capital(card.variant ?? card.genre)), badge(HOMES[card.home])];
+    const badges = [card.isDefault && badge("Default", "default"), card.isTraining && badge("Training", "training"), card.isPaper && badge("Paper's networks"), (card.variant ?? card.genre) && badge(titled(card.variant ?? card.genre)), badge(HOMES[card.home])];
     this.title.replaceChildren(make("span", {}, ...(isNamedByGenres ? pair(card.genres) : [make("bdi", {}, card.name)])), ...badges.filter(Boolean));
     const words = card.problem ? paragraphs([card.problem], "problem") : isStyle(card) ? paragraphs([card.about, "A style for Re-arrange: these players take up a song's tune, chords and form."].filter(Boolean)) : [...paragraphs(card.remarks, "notice"), ...paragraphs(card.does)];
     this.words.replaceChildren(...words);
-    redraw(this.details, [card.key, card.version, card.problem], () => (card.problem ? [] : isStyle(card) ? styleParts(card) : modelParts(card)));
+    refill(this.details, [card.key, card.version, card.problem], () => (card.problem ? [] : isStyle(card) ? styleParts(card) : modelParts(card)));
   }
 
   takeToTransfer() {
@@ -82,7 +83,7 @@ export class Card {
 
   async download() {
     const { url, name } = await this.tab.ask("export", this.entry.key);
-    make("a", { href: url, download: name }).click();
+    saveAs(url, name);
     this.say(`Exported as ${name}.`);
   }
 
@@ -105,7 +106,7 @@ export class Card {
 
 function modelParts({ scores, data, terms, making, recipe }) {
   const genres = data.map(({ genre, amount, terms }) => make("div", {}, make("p", {}, make("b", {}, make("bdi", {}, genre)), amount && `: ${amount}`), make("ul", { className: "quiet sources" }, ...terms.map((line) => make("li", {}, line)))));
-  const settings = recipe.length > 0 && make("details", {}, make("summary", { "data-key": "settings" }, "All settings"), facts(recipe));
+  const settings = recipe.length > 0 && make("details", {}, make("summary", {}, "All settings"), facts(recipe));
   return [
     part("How well", ...(scores ? scoreTable(scores) : paragraphs(["It has no scores: it was saved before its first validation, or without them."]))),
     make("div", { className: "columns" }, part("What it learned from", ...(genres.length ? genres : paragraphs(["The card does not say."]))), make("div", { className: "stack" }, part("Terms", ...paragraphs([terms])), part("How it was made", facts(making), settings))),

@@ -1,8 +1,8 @@
 // <models-tab>: every model and style, and the card of the chosen one. demo/models_tab.py is its other half.
-import { make } from "../dom.js";
+import { make, refill, titled, write } from "../dom.js";
 import { Card, isStyle } from "./card.js";
 import { chooser, droppedFiles, upload } from "./files.js";
-import { badge, button, capital, choice, pair, redraw, write } from "./parts.js";
+import { badge, button, choice, pair } from "./parts.js";
 import { Tab } from "./tab.js";
 
 const OWN = { models: "Yours", styles: "Your own" };
@@ -19,7 +19,7 @@ class ModelsTab extends Tab {
     this.imported = make("div", { className: "stack", role: "status", id: "imported" });
     this.list = make("nav", { className: "list", id: "list", "aria-label": "Models and styles" });
     this.body.classList.add("models");
-    this.body.append(make("section", { className: "library stack" }, make("div", { className: "row spread" }, this.kinds.node, this.import), this.imported, this.list), this.card.node);
+    this.body.append(make("section", { className: "card library stack" }, make("div", { className: "tools spread" }, this.kinds.node, this.import), this.imported, this.list), this.card.node);
   }
 
   get chosen() {
@@ -41,14 +41,14 @@ class ModelsTab extends Tab {
     this.canManage = listing.canManage;
     this.import.hidden = !listing.canManage;
     this.kinds.set(kind);
-    redraw(this.list, [entries, entry.key], () => this.groups(kind, entries, entry.key));
+    refill(this.list, [entries, entry.key], () => this.groups(kind, entries, entry.key));
     await this.card.show(entry, listing.canManage, entry.home === "imported" && entries);
   }
 
   groups(kind, entries, chosen) {
     const groups = new Map(this.canManage ? [[OWN[kind], []]] : []);
     for (const entry of entries) {
-      const title = entry.home !== "shipped" ? OWN[kind] : (entry.genres?.map(capital).join(" ↔ ") ?? capital(entry.genre));
+      const title = entry.home !== "shipped" ? OWN[kind] : (entry.genres?.map(titled).join(" ↔ ") ?? titled(entry.genre));
       groups.set(title, [...(groups.get(title) ?? []), entry]);
     }
     return [...groups].map(([title, members]) => {
@@ -89,7 +89,7 @@ class ModelsTab extends Tab {
 function line(entry) {
   const { name, home, genres, variant, step, problem, isPaper, isDefault, isTraining } = entry;
   const badges = [isDefault && badge("Default", "default"), isTraining && badge("Training", "training"), home === "imported" && badge("Imported")];
-  const title = home === "shipped" && genres ? (isPaper ? "Paper's networks" : capital(variant)) : name;
+  const title = home === "shipped" && genres ? (isPaper ? "Paper's networks" : titled(variant)) : name;
   const facts = home === "shipped" ? [] : problem ? [isStyle(entry) ? "Cannot be read" : "No model"] : genres ? [...pair(genres), step === null ? "" : `, step ${step.toLocaleString("en")}`] : [];
   return make("span", {}, make("bdi", {}, title), ...badges, facts.length > 0 && make("small", {}, ...facts));
 }

@@ -1,7 +1,7 @@
 // The runs, and how the chosen one is going.
-import { make } from "../dom.js";
+import { make, refill, titled, write } from "../dom.js";
 import { chart } from "./chart.js";
-import { badge, button, capital, pair, redraw, rest, write } from "./parts.js";
+import { badge, button, pair, rest } from "./parts.js";
 import { Sample } from "./sample.js";
 import { showCard, use } from "./tabs.js";
 
@@ -27,10 +27,10 @@ export class Monitor {
     this.card = button("Open its card", () => showCard(`run:${this.run.name}`));
     this.charts = make("div", { className: "charts" });
     this.log = make("pre", { id: "log" });
-    const heading = make("div", { className: "row spread" }, this.title, this.runs);
-    const state = make("div", { className: "row spread" }, make("div", { className: "lines" }, this.line, this.outcome), make("div", { className: "row" }, this.stop, this.resume, this.card, this.retry, this.use));
-    this.node = make("section", { className: "monitor stack", "aria-label": "Runs", hidden: true }, heading, this.progress, state, this.problem, this.charts, this.sample.node, make("details", {}, make("summary", {}, "Log"), this.log));
-    this.welcome = make("section", { className: "welcome", hidden: true }, make("h2", {}, "Teach it two genres of your own"), make("ol", {}, ...STEPS.map(([step, words]) => make("li", {}, make("b", {}, step), make("p", { className: "quiet" }, words)))));
+    const heading = make("div", { className: "tools spread" }, this.title, button("New run", () => tab.form.comeIntoView(), { className: "to-form" }), this.runs);
+    const state = make("div", { className: "tools spread" }, make("div", { className: "lines" }, this.line, this.outcome), make("div", { className: "tools" }, this.stop, this.resume, this.card, this.retry, this.use));
+    this.node = make("section", { className: "card monitor stack", "aria-label": "Runs", hidden: true }, heading, this.progress, state, this.problem, this.charts, this.sample.node, make("details", {}, make("summary", {}, "Log"), this.log));
+    this.welcome = make("section", { className: "card welcome", hidden: true }, make("h2", {}, "Teach it two genres of your own"), make("ol", {}, ...STEPS.map(([step, words]) => make("li", {}, make("b", {}, step), make("p", { className: "quiet" }, words)))));
   }
 
   async choose(name, remark = "") {
@@ -73,9 +73,9 @@ export class Monitor {
     if (this.sample.node.hidden) this.sample.close();
     if (!run) return runs;
     this.chosen = run.name;
-    redraw(this.runs, runs, () => runs.map(({ name, state }) => make("option", { value: name }, `${name} (${state})`)));
+    refill(this.runs, runs, () => runs.map(({ name, state }) => make("option", { value: name }, `${name} (${state})`)));
     this.runs.value = run.name;
-    redraw(this.charts, run.charts, (charts) => charts.map(chart));
+    refill(this.charts, run.charts, () => run.charts.map(chart));
     if (run.sampleStep !== null) this.sample.show(run.name, run.sampleStep, run.genres, (source, withSound) => this.tab.ask("sample", run.name, run.sampleStep, source, withSound));
     write(this.log, run.log || "Nothing yet.");
     this.describe();
@@ -86,13 +86,13 @@ export class Monitor {
     const { run } = this;
     const action = this.pending?.name === run.name && this.pending.action;
     const state = action === "stop" && run.canStop ? "stopping" : run.state;
-    redraw(this.title, [run.name, state], () => [make("span", {}, ...(run.genres ? pair(run.genres) : [run.name])), badge(capital(state), state)]);
+    refill(this.title, [run.name, state], () => [make("span", {}, ...(run.genres ? pair(run.genres) : [run.name])), badge(titled(state), state)]);
     this.progress.value = run.progress;
     write(this.line, state === "stopping" ? "Stopping: it ends the step in hand and saves." : run.line);
     this.line.className = state === "failed" ? "problem" : "";
-    write(this.outcome, run.outcome);
+    write(this.outcome, run.outcome ?? "");
     write(this.stop, state === "stopping" ? "Stopping…" : "Stop");
-    write(this.retry, run.retry);
+    write(this.retry, run.retry ?? "");
     const focused = this.node.getRootNode().activeElement;
     for (const [control, isOffered] of [[this.stop, run.canStop], [this.resume, run.canResume], [this.retry, run.retry], [this.use, run.isUsable], [this.card, run.isUsable]]) {
       control.hidden = !isOffered;

@@ -1,6 +1,6 @@
 // A short before and after: two rolls, and one Play for whichever is chosen.
-import { make } from "../dom.js";
-import { amount, button, choice, drawn, pair, redraw, rest, write } from "./parts.js";
+import { counted, make, refill, write } from "../dom.js";
+import { button, choice, drawn, pair, rest } from "./parts.js";
 
 const SIDES = ["Before", "After"];
 
@@ -22,13 +22,13 @@ export class Sample {
     this.side = 1;
     this.source = 0;
     this.sounds = [];
-    this.playButton = button("Play", () => (this.isPlaying ? this.pause() : this.play()), { className: "play", "aria-label": "Play the sample" });
+    this.playButton = button("Play", () => (this.isPlaying ? this.pause() : this.play()), { className: "primary play", "aria-label": "Play the sample" });
     this.sides = choice("Hear", SIDES.map((text, side) => [side, text]), (side) => this.hear(side));
     this.position = make("input", { type: "range", min: 0, max: 100, step: "any", value: 0, "aria-label": "Place in the sample", oninput: () => this.seek(this.position.value / 100) });
     this.directions = make("div");
     this.rolls = SIDES.map((_, side) => make("div", { className: "roll", onclick: (event) => this.point(side, event) }));
     this.about = make("p", { className: "quiet", role: "status" });
-    const transport = make("div", { className: "row" }, this.playButton, this.sides.node, this.position, this.directions);
+    const transport = make("div", { className: "tools" }, this.playButton, this.sides.node, this.position, this.directions);
     this.node = make("div", { className: "sample" }, transport, make("div", { className: "rolls" }, ...this.rolls), this.about);
     this.hear(1);
   }
@@ -45,7 +45,7 @@ export class Sample {
       for (const roll of this.rolls) roll.replaceChildren();
     }
     Object.assign(this, { subject, version, get });
-    redraw(this.directions, [subject, genres], () => {
+    refill(this.directions, [subject, genres], () => {
       if (!genres) return [];
       const turn = (source) => {
         this.source = source;
@@ -100,7 +100,7 @@ export class Sample {
       });
       const picture = drawn("svg", { viewBox: `0 0 ${seconds} ${high - low}`, preserveAspectRatio: "none", role: "img", "aria-label": `Piano-roll, ${SIDES[side].toLowerCase()}` }, ...marks);
       const tally = (change) => make("span", {}, make("i", { className: change }), `${changes[side].filter((one) => one === change).length} ${change}`);
-      const key = make("span", { className: "quiet row" }, ...(isEdit ? [["removed"], ["added", "moved"]][side].map(tally) : [amount(notes.length, "note")]));
+      const key = make("span", { className: "quiet tools" }, ...(isEdit ? [["removed"], ["added", "moved"]][side].map(tally) : [counted(notes.length, "note")]));
       this.rolls[side].replaceChildren(make("p", {}, make("b", {}, SIDES[side]), key), picture);
     });
     write(this.about, [about, remark].filter(Boolean).join(" "));
@@ -144,7 +144,7 @@ export class Sample {
   refresh() {
     const { isPlaying } = this;
     if (isPlaying) this.position.value = (100 * this.sounds[this.side].currentTime) / this.seconds;
-    this.node.style.setProperty("--place", `${this.position.value}%`);
+    this.node.style.setProperty("--filled", `${this.position.value}%`);
     write(this.playButton, isPlaying ? "Pause" : "Play");
     this.playButton.ariaLabel = `${this.playButton.textContent} the sample`;
     rest(this.playButton, this.isWaiting);

@@ -1,7 +1,7 @@
 // A genre in the Train tab's form: its name, its songs, and what reading them found.
-import { make } from "../dom.js";
+import { counted, make, refill, titled, write } from "../dom.js";
 import { chooser, droppedFiles, upload } from "./files.js";
-import { amount, button, capital, redraw, write } from "./parts.js";
+import { button } from "./parts.js";
 
 const FILES_AT_ONCE = 100;
 
@@ -13,7 +13,7 @@ export class SongBox {
     const label = `Genre ${letter}`;
     this.name = make("input", { type: "text", id: `name-${index}`, value: genre.name, placeholder: "Its name", maxLength: form.fields.longestName, "aria-label": `Name of genre ${letter}`, className: "own" });
     this.name.oninput = () => form.change(genre, { name: this.name.value });
-    const standard = make("select", { id: `standard-${index}`, "aria-label": `${label} of the corpus`, className: "standard" }, ...form.fields.corpus.map((name) => make("option", { value: name, selected: name === genre.standard }, capital(name))));
+    const standard = make("select", { id: `standard-${index}`, "aria-label": `${label} of the corpus`, className: "standard" }, ...form.fields.corpus.map((name) => make("option", { value: name, selected: name === genre.standard }, titled(name))));
     standard.onchange = () => form.change(genre, { standard: standard.value }, true);
     this.entries = make("ul", { className: "entries", "aria-label": `Songs of genre ${letter}` });
     this.progress = make("span", { className: "quiet", role: "status" });
@@ -25,8 +25,8 @@ export class SongBox {
       chooser("Choose a folder", (files) => this.add(files), { webkitdirectory: true }, named("Choose a folder")),
     ];
     this.report = make("div", { className: "report" });
-    const zone = make("div", { className: "zone own" }, this.entries, make("p", { className: "quiet invitation" }, "Drop in MIDI files, folders or zips"), make("div", { className: "row" }, ...this.choosers, this.clear, this.progress, this.cancel));
-    this.node = make("div", { className: "genre", id: `genre-${index}`, role: "group", "aria-label": label }, make("div", { className: "row" }, make("b", {}, label), this.name, standard), form.problemOf(`name-${index}`, this.name), zone, form.problemOf(`songs-${index}`, this.choosers[0].firstChild), this.report);
+    const zone = make("div", { className: "zone own" }, this.entries, make("p", { className: "quiet invitation" }, "Drop in MIDI files, folders or zips"), make("div", { className: "tools" }, ...this.choosers, this.clear, this.progress, this.cancel));
+    this.node = make("div", { className: "genre", id: `genre-${index}`, role: "group", "aria-label": label }, make("div", { className: "tools" }, make("b", {}, label), this.name, standard), form.problemOf(`name-${index}`, this.name), zone, form.problemOf(`songs-${index}`, this.choosers[0].firstChild), this.report);
     this.node.ondragover = () => this.node.classList.add("over");
     this.node.ondragleave = this.node.ondrop = () => this.node.classList.remove("over");
     this.field = `songs-${index}`;
@@ -61,7 +61,7 @@ export class SongBox {
       this.suggestName(given);
       this.cancel.hidden = false;
       for (let done = 0; done < given.length; done += FILES_AT_ONCE) {
-        write(this.progress, `Uploading: ${done} of ${amount(given.length, "file")}`);
+        write(this.progress, `Uploading: ${done} of ${counted(given.length, "file")}`);
         const some = given.slice(done, done + FILES_AT_ONCE);
         // The report names the other files, but their bytes are of no use.
         const files = some.map(({ name, file }) => (this.form.fields.suffixes.some((suffix) => name.toLowerCase().endsWith(suffix)) ? file : new Blob()));
@@ -83,9 +83,10 @@ export class SongBox {
   }
 
   async list() {
-    redraw(this.entries, await this.form.tab.ask("songs", this.genre.box), ({ entries, more }) => [
+    const { entries, more } = await this.form.tab.ask("songs", this.genre.box);
+    refill(this.entries, [entries, more], () => [
       ...entries.map(({ name, files, isRead }) => {
-        const remark = files !== null ? `folder of ${amount(files, "file")}` : isRead ? "" : "not MIDI";
+        const remark = files !== null ? `folder of ${counted(files, "file")}` : isRead ? "" : "not MIDI";
         const remove = button("✕", () => this.remove(name), { className: "bare", "aria-label": `Remove ${name}` });
         return make("li", {}, make("bdi", {}, name), make("span", { className: "quiet" }, remark), remove);
       }),
@@ -96,14 +97,14 @@ export class SongBox {
   }
 
   showReport(report) {
-    redraw(this.report, report ?? null, () => {
+    refill(this.report, report ?? null, () => {
       if (!report) return [];
       const { songs, phrases, skipped, skippedInAll } = report;
-      const split = `${amount(phrases.train, "phrase")} to train, ${phrases.val.toLocaleString("en")} to validate, ${phrases.test.toLocaleString("en")} to test`;
+      const split = `${counted(phrases.train, "phrase")} to train, ${phrases.val.toLocaleString("en")} to validate, ${phrases.test.toLocaleString("en")} to test`;
       const reasons = skipped.map(([name, why]) => make("li", {}, make("bdi", {}, name), ": ", make("span", { className: "quiet" }, why)));
       if (skippedInAll > skipped.length) reasons.push(make("li", { className: "quiet" }, `and ${skippedInAll - skipped.length} more`));
       const list = make("ul", { tabIndex: 0, "aria-label": "Skipped files" }, ...reasons);
-      return [make("p", {}, songs > 0 && make("b", {}, `${amount(songs, "song")}: `), split), skippedInAll > 0 && make("details", { open: skippedInAll <= 3 }, make("summary", {}, `${amount(skippedInAll, "file")} skipped`), list)];
+      return [make("p", {}, songs > 0 && make("b", {}, `${counted(songs, "song")}: `), split), skippedInAll > 0 && make("details", { open: skippedInAll <= 3 }, make("summary", {}, `${counted(skippedInAll, "file")} skipped`), list)];
     });
   }
 }

@@ -1,6 +1,5 @@
 // What the Train and Models tabs have in common: calls to demo/tab_element.py, and a refresh for as long as they are in view.
-import { make } from "../dom.js";
-import { write } from "./parts.js";
+import { make, write } from "../dom.js";
 import { remember } from "./tabs.js";
 
 const REFRESH_MS = 1500;
@@ -12,8 +11,9 @@ export class Tab extends HTMLElement {
     this.call = call;
     this.lost = make("p", { className: "notice problem", role: "alert" });
     this.body = make("div", { className: "tab", hidden: true });
-    const style = make("link", { rel: "stylesheet", href: new URL("workshop.css", import.meta.url), onload: () => (this.body.hidden = false) });
-    this.attachShadow({ mode: "open" }).append(style, this.lost, this.body);
+    const styles = ["../parts.css", "workshop.css"].map((name) => make("link", { rel: "stylesheet", href: new URL(name, import.meta.url) }));
+    Promise.all(styles.map((link) => new Promise((resolve) => (link.onload = resolve)))).then(() => (this.body.hidden = false));
+    this.attachShadow({ mode: "open" }).append(...styles, this.lost, this.body);
     this.style.display = "block";
     this.layOut();
     new ResizeObserver(() => this.appear(this.offsetWidth > 0)).observe(this);

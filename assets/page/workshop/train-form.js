@@ -1,6 +1,6 @@
 // The form for a new run. Its values outlast a reload, and each problem is said beside its field.
-import { make } from "../dom.js";
-import { button, capital, choice, facts, randomKey, rest, write } from "./parts.js";
+import { make, titled, write } from "../dom.js";
+import { button, choice, facts, randomKey, rest } from "./parts.js";
 import { SongBox } from "./song-box.js";
 
 const KEY = "train-form";
@@ -26,8 +26,8 @@ export class TrainForm {
     };
     const labelled = (name, words) => {
       this[`${name}Words`] = make("p", { className: "quiet" });
-      const options = Object.keys(words).map((value) => [value, capital(value)]);
-      return make("div", { className: "setting" }, make("b", {}, capital(name)), chosen(name, capital(name), options), this[`${name}Words`]);
+      const options = Object.keys(words).map((value) => [value, titled(value)]);
+      return make("div", { className: "setting" }, make("b", {}, titled(name)), chosen(name, titled(name), options), this[`${name}Words`]);
     };
     this.boxes = values.genres.map((genre, index) => new SongBox(this, index, genre));
     this.numbers = {};
@@ -44,16 +44,16 @@ export class TrainForm {
     this.progress = make("progress", { "aria-label": "Reading the songs" });
     // The second half of a double click on Train may land on this.
     const cancel = button("Cancel", ({ detail }) => detail < 2 && this.cancel(), { className: "small" });
-    this.waiting = make("div", { className: "row", hidden: true }, this.progress, cancel);
-    const actions = make("div", { className: "actions stack" }, this.problemOf("form", this.train), this.remark, this.waiting, make("div", { className: "row" }, this.check, this.train));
+    this.waiting = make("div", { className: "tools", hidden: true }, this.progress, cancel);
+    const actions = make("div", { className: "actions stack" }, this.problemOf("form", this.train), this.remark, this.waiting, make("div", { className: "tools" }, this.check, this.train));
     this.found = make("span", { className: "quiet" }, "Looking for a GPU…");
-    this.node = make("section", { className: "form stack", "aria-label": "New run" }, make("div", { className: "row spread" }, make("h2", {}, "New run"), this.found), this.device, this.controls, actions);
+    this.node = make("section", { className: "card form stack", "aria-label": "New run" }, make("div", { className: "tools spread" }, make("h2", {}, "New run"), this.found), this.device, this.controls, actions);
   }
 
   numberField({ name, label, about, usual }) {
     const input = (this.numbers[name] = make("input", { type: "number", step: "any", id: name, value: this.values.numbers[name] ?? usual[this.values.preset] }));
     input.oninput = () => this.change(this.values.numbers, { [name]: input.value });
-    return make("div", { className: "setting number" }, make("label", { htmlFor: name }, make("b", {}, label)), input, make("p", { className: "quiet" }, about), this.problemOf(name, input));
+    return make("div", { className: "setting figure" }, make("label", { htmlFor: name }, make("b", {}, label)), input, make("p", { className: "quiet" }, about), this.problemOf(name, input));
   }
 
   problemOf(field, control) {
@@ -159,6 +159,11 @@ export class TrainForm {
     this.remark.scrollIntoView({ block: "nearest" });
   }
 
+  comeIntoView() {
+    this.controls.querySelector(":checked").focus({ preventScroll: true });
+    this.node.scrollIntoView();
+  }
+
   submit(trains) {
     this.reviewed = null;
     this.showProblems(Object.fromEntries(Object.keys(this.problems).map((field) => [field, ""])));
@@ -195,7 +200,7 @@ export class TrainForm {
     this.boxes.forEach((box, index) => box.showReport(reports[index]));
     this.showProblems(problems);
     this.isStale = true;
-    write(this.remark, run ? "" : remark);
+    write(this.remark, run ? "" : (remark ?? ""));
     const first = Object.values(this.problems).filter(({ node }) => node.textContent).sort((one, other) => (one.node.compareDocumentPosition(other.node) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1))[0];
     if (first) {
       first.control.focus({ preventScroll: true });
