@@ -53,11 +53,10 @@ def browsing() -> Iterator[Page]:
 
 
 def load_song(page: Page, url: str, song: Path) -> None:
-    """For Restyle, as a song that the app has never seen."""
+    """As a song that the app has never seen."""
     for recent in page.request.get(f"{url}offers").json()["recent"]:
         page.request.delete(f"{url}projects/{recent['id']}")
     page.goto(url)
-    page.locator("#engine").get_by_label("Restyle").check()
     page.locator("#songs input[type=file]").set_input_files(song)
     page.locator("#player canvas").wait_for()
 

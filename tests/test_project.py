@@ -20,6 +20,7 @@ from tests.songs import JAZZ, POP, ROOT
 CHART = "bar 3\n| Db |"
 STEPS = (
     {"do": "edit", "edit": {"do": "chart", "text": CHART}},
+    {"do": "set", "settings": {"engine": "re-arrange"}},
     {"do": "transfer"},
     {"do": "touch", "touch": {"do": "section", "sections": [1], "style": "bossa"}},
     {"do": "touch", "touch": {"do": "redo", "player": None, "bars": "2-15"}},

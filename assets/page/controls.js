@@ -5,8 +5,8 @@ import { saveText } from "./net.js";
 import { AUTO, BROUGHT, REARRANGE, RESTYLE, drumsOf, feelApplies, ownModel, sourceOf, stylesOf, targetsOf } from "./settings.js";
 
 const ENGINES = [
-  { value: REARRANGE, text: "Re-arrange", about: "A new band plays the tune in a style." },
   { value: RESTYLE, text: "Restyle", about: "The paper's CycleGAN edits the notes." },
+  { value: REARRANGE, text: "Re-arrange", about: "A new band plays the tune in a style." },
 ];
 const VARIANTS = {
   base: "Trained with no extra discriminators.",

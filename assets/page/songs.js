@@ -2,7 +2,7 @@
 import { button, counted, make, refill, titled, write } from "./dom.js";
 import { filePicker } from "./fields.js";
 import { icon } from "./icons.js";
-import { AUTO, consistent } from "./settings.js";
+import { AUTO, RESTYLE, consistent } from "./settings.js";
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -48,26 +48,26 @@ export class Songs {
     const home = id ? this.dialog : this.welcome;
     if (this.list.parentNode !== home) home.append(this.list);
     if (!id) this.dialog.close();
-    const examples = offers.examples.map((example) => ({ ...example, to: this.chosenTarget ?? example.to }));
+    const examples = offers.examples.map((example) => ({ ...example, to: this.chosenTarget ?? example.to, engine: this.store.wished?.engine ?? example.engine }));
     refill(this.examples, examples, () => examples.map((example) => this.example(example)));
     refill(this.recent, [offers.recent, id, this.doomed], () => this.recentSongs(offers, id));
   }
 
-  // An example goes to the genre that shows it off, unless one was chosen for it beforehand.
+  // An example has the engine and the genre that show it off, unless others were chosen for it beforehand.
   get chosenTarget() {
     const { link, state, offers } = this.store;
     const { to, style } = state.settings;
     return !link && offers.genres.includes(to) && (to !== offers.defaults.to || style !== AUTO) ? to : null;
   }
 
-  example({ name, title, about, to }) {
+  example({ name, title, about, to, engine }) {
     const open = async () => {
-      const { wishes: own, state, offers } = this.store;
-      const wishes = { ...own, ...consistent({ model: null, source: null, to, ...(this.chosenTarget ? {} : { style: AUTO }) }, state.settings, offers) };
+      const { wishes: own, offers } = this.store;
+      const wishes = { ...own, ...consistent({ engine, model: null, source: null, to, ...(this.chosenTarget ? {} : { style: AUTO }) }, { ...offers.defaults, ...own }, offers) };
       this.dialog.close();
       if (await this.store.openWithTake(`examples/${encodeURIComponent(name)}`, wishes)) this.onTake();
     };
-    return button([icon("play"), make("span", {}, make("b", {}, title), make("small", {}, `${about} → ${titled(to)}`))], open, { className: "example" });
+    return button([icon("play"), make("span", {}, make("b", {}, title), make("small", {}, `${about} → ${titled(to)}${engine === RESTYLE ? ", restyled" : ""}`))], open, { className: "example" });
   }
 
   recentSongs({ recent, daysKept }, openId) {

@@ -12,7 +12,7 @@ const SLOW_SETTINGS = ["downbeat_shift", "tempo_factor", "melody"];
 
 export class Store {
   constructor(messages, onChange) {
-    Object.assign(this, { messages, onChange, links: new Map(), link: null, opening: null, uploads: 0 });
+    Object.assign(this, { messages, onChange, links: new Map(), link: null, wished: null, opening: null, uploads: 0 });
   }
 
   // Before there is a song, the controls still hold what is chosen.
@@ -100,10 +100,10 @@ export class Store {
     this.onChange();
   }
 
-  // A new song gets what the user is after, and nothing that was about the last song.
+  // A new song gets what the user was last after: nothing that was about the last song, or that an example brought.
   get wishes() {
     const { settings } = this.state;
-    return this.link ? Object.fromEntries(this.offers.wishes.map((name) => [name, settings[name]])) : settings;
+    return this.link ? { ...this.wished, sound: settings.sound } : settings;
   }
 
   // `files` may be a promise, as a folder takes a moment to read.
@@ -147,6 +147,8 @@ export class Store {
 
   set(values) {
     const settings = consistent(values, this.state.settings, this.offers);
+    const [next, { wishes }] = [{ ...this.state.settings, ...settings }, this.offers];
+    if (wishes.some((name) => name in values)) this.wished = Object.fromEntries(wishes.map((name) => [name, next[name]]));
     if (this.link) return this.act({ do: "set", settings });
     this.settingsWithoutSong = { ...this.settingsWithoutSong, ...settings };
     return this.onChange();

@@ -17,8 +17,8 @@ Settings = Mapping[str, Any]
 BROUGHT = "/brought"  # as the style; no file can have this name
 GRID = ("downbeat_shift", "tempo_factor")
 CORRECTIONS = (*GRID, "melody")
-# What the user is after, whatever the song. Only these go on to the next one.
-WISHES = ("engine", "to", "style", "brought", "model", "variant", "sound")
+# What the user is after, whatever the song. Only these and the sound go on to the next one.
+WISHES = ("engine", "to", "style", "brought", "model", "variant")
 HELD_ELSEWHERE = ("harmony", "chords", "melody_add", "melody_remove", "take", "sections", "redo")
 
 
@@ -54,7 +54,7 @@ class _BroughtStyle(Kind):
 
 
 DECLARED = {name: option for name, option in Options.declared().items() if name not in HELD_ELSEWHERE} | {
-    "engine": Option(REARRANGE, Choice((RESTYLE, REARRANGE)), "which of the two"),
+    "engine": Option(RESTYLE, Choice((RESTYLE, REARRANGE)), "which of the two"),
     "style": Option(AUTO, _Key(), "auto, a style's name, or the one that was brought"),
     "brought": Option(None, _BroughtStyle(), "from a song or a file"),
     "drums": Option(None, _OrNone(Options.declared()["drums"].kind), "None is what suits the song and the target"),

@@ -118,6 +118,11 @@ def choose(page, group, label):
     page.locator(group).get_by_label(label, exact=True).check()
 
 
+def arranging(page, *paths):
+    drop(page, *paths)
+    choose(page, "#engine", "Re-arrange")
+
+
 def enter(page, label, text):
     (field := page.locator("transfer-tab").get_by_label(label, exact=True)).fill(text)
     field.blur()

@@ -100,7 +100,6 @@ def test_a_pasted_chart_reaches_takes_outlasts_the_grid_and_goes_with_the_song(a
     shoot(page, "chart")
     page.keyboard.press("Escape")
 
-    choose(page, "#engine", "Restyle")
     assert transferred(page) == restyled(POP, "jazz", chords=typed).midi != restyled(POP, "jazz").midi
     expect(chords(page, 1).nth(1)).to_have_accessible_name("D♭maj7")
     times = (
@@ -121,7 +120,6 @@ def test_a_pasted_chart_reaches_takes_outlasts_the_grid_and_goes_with_the_song(a
 
 def test_selected_notes_become_the_tune_of_later_takes(page):
     drop(page, POP)
-    choose(page, "#engine", "Restyle")
     choose(page, "#band", "Ensemble")
     plain, found = transferred(page), tune(page)
     panel(page, "Chords")

@@ -142,7 +142,6 @@ def test_every_control_has_a_name_and_the_keyboard_reaches_it(page):
 
 def test_a_newcomer_drops_a_song_hears_it_and_takes_it_away(page):
     drop(page, POP, onto=".invitation")
-    choose(page, "#engine", "Restyle")
     choose(page, "#source", "Pop")
     expect(page.locator("#variant-note")).to_contain_text("third genre")
     press(page)

@@ -3,8 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.page.app import (
+    arranging,
     button,
-    choose,
     chords,
     drag,
     drop,
@@ -87,7 +87,6 @@ def test_zooming_and_the_changes(page):
         return page.locator("#player canvas").evaluate_all("canvases => canvases.map(canvas => canvas.toDataURL())")
 
     drop(page, POP)
-    choose(page, "#engine", "Restyle")
     press(page)
     page.keyboard.press("0")
     seen = [pictures()]
@@ -108,7 +107,7 @@ def test_zooming_and_the_changes(page):
 
 def test_after_has_its_own_key_chords_and_clock_and_both_stay_on_one_bar(page):
     time = page.locator("#player .time")
-    drop(page, POP)
+    arranging(page, POP)
     enter(page, "Tempo", "208")
     enter(page, "Transpose", "2")
     press(page)
@@ -136,7 +135,6 @@ def test_a_song_opens_on_its_first_notes_and_tracks_keep_their_colours(page, tmp
     (song := tmp_path / "late.mid").write_bytes(midi_bytes(*lines))
     drop(page, song)
     expect(page.locator("#player .time")).to_contain_text("bar 4")
-    choose(page, "#engine", "Restyle")
     press(page)  # The new drummer's track comes last.
     before, after = player(page, "player.view.sides.map(({ colours, drums }) => colours.filter((_, at) => !drums[at]))")
     assert before == after

@@ -10,6 +10,7 @@ from cyclegan import transfer
 from cyclegan.project.file import read_project
 from tests.page.app import (
     HOSTILE,
+    arranging,
     button,
     choose,
     chords,
@@ -44,7 +45,7 @@ def name_take(page, number, name):
 
 
 def work_on(page):
-    drop(page, POP)
+    arranging(page, POP)
     chords(page).nth(1).click()
     type_chord(page, "F#7")
     press(page)
@@ -180,7 +181,7 @@ def test_a_project_exports_as_one_file_that_the_page_opens(app, page, visit, tmp
 
 
 def test_takes_keep_their_numbers_and_any_two_are_compared(page):
-    drop(page, POP)
+    arranging(page, POP)
     made = []
     for style in ("Swing", "Bossa", "Stride"):
         choose(page, "#styles", style)

@@ -13,6 +13,7 @@ from cyclegan.models.catalogue import shipped_model
 from cyclegan.models.exchange import export_model
 from tests.page.app import (
     HOSTILE,
+    arranging,
     button,
     choose,
     chords,
@@ -37,12 +38,6 @@ from tests.page.test_serving import AS_IF_PUBLIC
 from tests.songs import CASES, CLASSIC, JAZZ, POP
 
 SWING = bundled("assets") / "styles" / "swing.toml"
-
-
-@pytest.fixture
-def arranging(page):
-    drop(page, POP)
-    return page
 
 
 def asked(page, name):
@@ -70,7 +65,6 @@ def expect_styles(page, *names):
 
 def test_each_engine_shows_and_sends_only_its_own(page):
     drop(page, POP)
-    choose(page, "#engine", "Restyle")
     expect(page.locator("#styles")).to_be_hidden()
     choose(page, "#variant", "Base")
     choose(page, "#band", "Ensemble")
@@ -112,8 +106,9 @@ def test_each_engine_shows_and_sends_only_its_own(page):
     assert transferred(page) == first
 
 
-def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(arranging):
-    page, options = arranging, {"to": "jazz", "style": "auto"}
+def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(page):
+    arranging(page, POP)
+    options = {"to": "jazz", "style": "auto"}
     first = transferred(page)
     expect(page.locator(".chip bdi")).to_have_text(["Melody", "Piano", "Bass", "Drums"])
     assert (second := asked(page, "Another take")) == transfer(POP, **options, take=2).midi != first
@@ -159,8 +154,8 @@ def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(arranging):
     assert asked(page, "Start afresh") == transfer(POP, "jazz", style="auto", transpose=2).midi
 
 
-def test_a_corrected_chord_and_tune_reach_the_next_take(arranging):
-    page = arranging
+def test_a_corrected_chord_and_tune_reach_the_next_take(page):
+    arranging(page, POP)
     choose(page, "#styles", "Swing")
     plain = transferred(page)
     start, end = player(page, "player.view.sides[0].sheet.chords[2].beats")
@@ -187,8 +182,8 @@ def test_a_corrected_chord_and_tune_reach_the_next_take(arranging):
     assert len(tune_there(asked(page, "Another take"))) == len(tune_there(transferred(page))) < len(tune_there(plain))
 
 
-def test_like_a_song_and_its_style_as_a_file(arranging, tmp_path):
-    page = arranging
+def test_like_a_song_and_its_style_as_a_file(page, tmp_path):
+    arranging(page, POP)
     page.locator("#like input").set_input_files(CASES / "not_midi.mid")
     expect(problem(page)).to_have_text("not_midi.mid: this is not a MIDI file.")
     drop(page, JAZZ, onto="#like")
@@ -213,7 +208,7 @@ def test_own_styles_are_for_trusted_visitors(own_app, visit, is_trusted):
     (folder / "broken.toml").write_text("format = ")
     own_app.command = own_app.command if is_trusted else AS_IF_PUBLIC
     page = visit(own_app.start().url)
-    drop(page, CLASSIC)
+    arranging(page, CLASSIC)
     expect_styles(page, "Bossa", "Jazz ballad", "Stride", "Swing", *["broken", "mine"] * is_trusted)
     if is_trusted:
         expect(page.locator("#styles :disabled")).to_have_accessible_description(re.compile("this is not TOML"))
@@ -264,7 +259,7 @@ def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
 
 
 def test_without_a_band_there_is_nobody_to_ask(page):
-    drop(page, CASES / "drums_only.mid")
+    arranging(page, CASES / "drums_only.mid")
     press(page)
     expect(page.locator("#player .notice")).to_contain_text("no pitched notes to arrange")
     panel(page, "Band")

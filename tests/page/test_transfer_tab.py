@@ -10,6 +10,7 @@ from cyclegan.formats.midi import read_file, write_midi
 from cyclegan.render.synth import default_soundfont
 from tests.page.app import (
     HOSTILE,
+    arranging,
     button,
     choose,
     download,
@@ -35,18 +36,13 @@ from tests.page.app import (
 from tests.songs import CASES, CLASSIC, JAZZ, POP, midi_bytes, notes, played
 
 
-def restyling(page, song=POP):
-    drop(page, song)
-    choose(page, "#engine", "Restyle")
-
-
 def long_song(folder, times):
     (path := folder / "long.mid").write_bytes(write_midi(repeated(read_file(POP), times)))
     return path
 
 
 def test_a_drop_anywhere_replaces_the_song_and_nothing_of_the_last_one_stays(page):
-    restyling(page)
+    drop(page, POP)
     choose(page, "#source", "Pop")
     enter(page, "Strength", "2")
     page.get_by_label("Track 2 action").select_option("mute")
@@ -80,7 +76,7 @@ def test_a_drop_anywhere_replaces_the_song_and_nothing_of_the_last_one_stays(pag
 
 
 def test_a_late_result_stays_with_its_own_song(page):
-    restyling(page)
+    drop(page, POP)
     settle(page)
     release = held(page, "variants")
     button(page, "Compare variants").click()
@@ -90,13 +86,16 @@ def test_a_late_result_stays_with_its_own_song(page):
     expect(takes(page)).to_have_count(1)
     file = download(page)
     assert file.suggested_filename.startswith("when-the-saints")
-    assert file.path().read_bytes() == restyled(JAZZ, "classic").midi
+    assert file.path().read_bytes() == transfer(JAZZ, "classic", style="auto").midi
     drop(page, POP)
     expect(takes(page)).to_have_count(3)
+    example(page, "Ode to Joy")
+    drop(page, CASES / "type1_plain.mid")  # An example's engine and target stay with it.
+    assert transferred(page) == restyled(CASES / "type1_plain.mid", "jazz").midi
 
 
 def test_what_is_chosen_while_a_song_is_on_its_way_is_for_that_song(page):
-    drop(page, POP)
+    arranging(page, POP)
     uploads = []
     page.route("**/projects", lambda route: uploads.append(route))
     drag_in(page, CLASSIC)
@@ -108,7 +107,7 @@ def test_what_is_chosen_while_a_song_is_on_its_way_is_for_that_song(page):
 
 
 def test_every_control_reaches_the_downloaded_midi(page):
-    restyling(page)
+    drop(page, POP)
     options = {"to": "jazz"}
     steps = [
         (lambda: choose(page, "#source", "Classic"), {"source": "classic"}),
@@ -142,7 +141,7 @@ def test_every_control_reaches_the_downloaded_midi(page):
 
 
 def test_labels_and_controls_tell_only_of_what_has_an_effect(page):
-    restyling(page)
+    drop(page, POP)
     expect(page.locator("#drums").get_by_label("New")).to_be_checked()
     choose(page, "#target", "Classic")
     expect(page.locator("#drums label")).to_have_text(["Song's own", "None"])
@@ -167,7 +166,7 @@ def test_labels_and_controls_tell_only_of_what_has_an_effect(page):
 
 
 def test_a_slow_download_shows_progress_outlasts_other_takes_and_can_be_cancelled(page, tmp_path):
-    drop(page, long_song(tmp_path, 3))
+    arranging(page, long_song(tmp_path, 3))
     for style in ("Swing", "Bossa", "Stride", "Jazz ballad"):
         choose(page, "#styles", style)
         press(page)
@@ -192,7 +191,7 @@ def test_a_slow_download_shows_progress_outlasts_other_takes_and_can_be_cancelle
 
 
 def test_a_slow_take_can_be_cancelled(page, tmp_path):
-    restyling(page, long_song(tmp_path, 30))
+    drop(page, long_song(tmp_path, 30))
     button(page, "Compare variants").click()
     expect(page.get_by_label("Making the three variants")).to_be_visible()
     press(page, "Cancel")
@@ -206,7 +205,7 @@ def test_the_soundfont_that_is_shown_is_the_one_that_plays(page, tmp_path):
     def heard():
         return download(page, "WAV").path().read_bytes()
 
-    drop(page, CASES / "type1_plain.mid")
+    arranging(page, CASES / "type1_plain.mid")
     press(page)
     built_in, font = heard(), default_soundfont().read_bytes()
     for data in (b"junk", font[: len(font) // 2]):
