@@ -17,9 +17,14 @@ export const soundUrl = (saved, offers) => `${pairUrl(saved)}/sounds/${encodeURI
 
 export class Player {
   // `onChange` is called when other versions have arrived, and `onLoop` with the bars that are looped.
-  constructor(messages, menu, onChange, onLoop) {
+  constructor(store, menu, onChange, onLoop) {
+    const { messages } = store;
     Object.assign(this, { messages, onChange, onLoop, view: null, loading: null });
-    this.sound = new Sound((error) => (messages.complain(error), this.refresh()));
+    this.sound = new Sound((error) => {
+      if (error instanceof Unreachable) store.refresh(); // which says so until the app is back
+      else messages.complain(error);
+      this.refresh();
+    });
     this.stage = new Stage(this.sound, () => this.refresh());
     const action = (content, act, properties) => button(content, () => this.view && (act(), this.refresh()), properties);
     this.playButton = action("", () => this.toggle(), { className: "primary play", id: "play", "aria-keyshortcuts": "Space" });

@@ -40,7 +40,7 @@ class TransferTab extends HTMLElement {
     this.controls = new Controls(store, reveal);
     this.downloads = new Downloads(store);
     this.band = new Band(store, reveal);
-    this.player = new Player(this.messages, this.downloads.node, () => this.show(), (looped) => this.band.follow(looped));
+    this.player = new Player(store, this.downloads.node, () => this.show(), (looped) => this.band.follow(looped));
     this.editor = new Editor(store, this.player.stage, () => this.panels.choose("Chords"));
     this.batch = new Batch(store, reveal);
     [this.takes, this.tracks, this.bars, this.soundFonts] = [new Takes(store, reveal), new Tracks(store), new Bars(store), new SoundFonts(store)];
