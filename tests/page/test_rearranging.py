@@ -251,8 +251,8 @@ def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
     assert (made := transferred(page)) == restyled(POP, "jazz", model=folder / "mine.zip").midi
 
     (folder / "mine.zip").unlink()
-    own_app.stop()
-    page.goto(own_app.start().url)
+    next(own_app.home.rglob("*.cyclegan")).touch()  # It is read anew, as after a restart.
+    page.reload()
     expect(page.locator("#player .notice")).to_contain_text("Take 2 is as it was saved")
     assert midi(page) == made
     shoot(page, "model-gone")
