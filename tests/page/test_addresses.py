@@ -10,7 +10,6 @@ import pytest
 from gradio_client import handle_file
 from playwright.sync_api import expect
 
-from tests.page.app import choose
 from tests.page.test_serving import AS_IF_PUBLIC, client_of
 from tests.songs import POP
 
@@ -96,7 +95,7 @@ def test_a_proxy_is_passed_by_at_the_start_and_used_for_the_corpus(own_app, visi
         page = visit(own_app.start().url)
         assert asked == []
         page.get_by_role("tab", name="Train").click()
-        choose(page, "#data", "The standard corpus")
+        page.get_by_role("radio", name="The standard corpus").check()
         page.get_by_role("button", name="Check the songs").click()
-        expect(page.locator(".toast-body")).to_contain_text("still missing")
+        expect(page.locator("train-tab").get_by_text("still missing")).to_be_visible()
     assert asked[0].startswith(mirror)  # Only a proxy is sent the whole address.
