@@ -29,7 +29,7 @@ from cyclegan.take import Transfer
 def analyse(song: "SongLike | Analysis", **corrections: Any) -> Analysis:
     """Returns what is known about the song. Raises CycleganError with a sentence for the user.
 
-    song: a path, MIDI bytes, a `pretty_midi.PrettyMIDI`, a `pypianoroll.Multitrack`, or an analysis to correct.
+    song: a path, a file's bytes, a `pretty_midi.PrettyMIDI`, a `pypianoroll.Multitrack`, or an analysis to correct.
     """
     return (song if isinstance(song, Analysis) else Analysis(load_song(song))).corrected(**corrections)
 
@@ -47,7 +47,7 @@ def transfer(
 
     Raises CycleganError with a sentence for the user.
 
-    song: a path, MIDI bytes, a `pretty_midi.PrettyMIDI`, a `pypianoroll.Multitrack`, or what `analyse` returned.
+    song: a path, a file's bytes, a `pretty_midi.PrettyMIDI`, a `pypianoroll.Multitrack`, or what `analyse` returned.
     model: a run folder or model file, in place of the shipped models.
     like: another song, in any of those forms, whose accompaniment is the style.
     """
@@ -55,6 +55,8 @@ def transfer(
     if like is not None:
         options["style"] = style_with_like(options.get("style"))
     chosen = Options(**analysis.corrections.as_keywords()).changed(to=to, **options)
+    if analysis.song.stated and analysis.song.stated.is_chart and not chosen.is_arranged and model is None:
+        chosen = chosen.changed(style=AUTO)  # A chart has no notes of its own to restyle.
     scope = Scope(replace(analysis, corrections=chosen.corrections), chosen)
     if chosen.is_arranged:
         return _arranged(scope, model, like)

@@ -18,7 +18,14 @@ from cyclegan.analysis.genre import Verdict, genre_probabilities, verdict
 from cyclegan.analysis.harmonise import harmonised
 from cyclegan.analysis.heard import Heard, heard_notes
 from cyclegan.analysis.key import found_keys, main_key
-from cyclegan.analysis.tune import is_bare_tune, lead_instrument, tune_line, with_benefit_of_doubt
+from cyclegan.analysis.stated import on_beats
+from cyclegan.analysis.tune import (
+    is_bare_tune,
+    lead_instrument,
+    likeliest_of_each_attack,
+    tune_line,
+    with_benefit_of_doubt,
+)
 from cyclegan.analysis.tune_features import Clock
 from cyclegan.analysis.tune_hints import with_hints
 from cyclegan.analysis.tune_network import line_chances
@@ -29,7 +36,7 @@ from cyclegan.gan.roll import top_line_notes
 from cyclegan.models.catalogue import Model
 from cyclegan.networks.weights import shipped_weights
 from cyclegan.options import Corrections
-from cyclegan.song.grid import Grid
+from cyclegan.song.grid import Grid, written_grid
 from cyclegan.song.harmony import Chords, Key, Keys, Section, Span
 from cyclegan.song.regrid import adjusted, without_silent_pickup
 from cyclegan.song.song import NEW, Floats, Mask, Song
@@ -70,6 +77,8 @@ class Analysis:
 
     @finding()
     def _uncorrected_grid(self) -> Grid:
+        if self.song.stated:
+            return written_grid(self.song)
         return find_grid(self.song, lambda song: BeatNetwork(shipped_weights("beats")).listen(song))
 
     @finding(*GRID)
@@ -91,9 +100,18 @@ class Analysis:
         """A tune with no accompaniment, whose chords have to be made up."""
         return is_bare_tune(self.heard)
 
+    @property
+    def _stated_tune(self) -> Mask | None:
+        """Of the heard notes: those of a lead sheet's staff. A chart has none."""
+        if not self.song.stated or (tracks := self.song.stated.tune_tracks) is None:
+            return None
+        return np.isin([part.track for part in self.song.parts], tracks)[self.heard.instrument]
+
     @finding(*GRID)
     def tune_chances(self) -> Floats:
         """For each heard note."""
+        if (stated := self._stated_tune) is not None:
+            return stated.astype(float)
         if self.is_bare:
             return np.ones(len(self.heard))
         chances = line_chances(shipped_weights("tune"), self.heard, Clock.of(self.song, self.grid))
@@ -102,6 +120,8 @@ class Analysis:
     @finding(*GRID)
     def _found_tune(self) -> Mask:
         """Of the heard notes."""
+        if (stated := self._stated_tune) is not None:
+            return stated & likeliest_of_each_attack(self.heard, self.heard.pitch + 128 * stated)
         return tune_line(self.heard, self.tune_chances, self.grid)
 
     @finding(*TUNE)
@@ -151,6 +171,8 @@ class Analysis:
 
     @finding(*GRID)
     def keys(self) -> Keys:
+        if self.song.stated and self.song.stated.keys:
+            return on_beats(self.song.stated.keys, self.grid)
         return found_keys(self._chord_logits, self.grid, self.sections)
 
     @property
@@ -172,6 +194,8 @@ class Analysis:
     @finding(*GRID, "harmony")
     def found_chords(self) -> Chords:
         heard, grid = self.heard, self.grid
+        if self.song.stated and self.song.stated.chords:
+            return on_beats(self.song.stated.chords, grid)
         if not len(heard):
             return (Span(0, len(grid.beat_steps), None),)
         if self.is_bare:

@@ -1,4 +1,4 @@
-"""Show what is in MIDI files: tracks, grid, genre, key, chords, form and tune."""
+"""Show what is in MIDI files or scores: tracks, grid, genre, key, chords, form and tune."""
 
 import argparse
 import json

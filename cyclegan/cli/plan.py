@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cyclegan.errors import CycleganError
 from cyclegan.files import file_kind
+from cyclegan.formats import chart_song, score_file
 from cyclegan.formats.batch import SongFile, is_batch, song_files
 from cyclegan.saving import FORMATS, MIDI_FORMATS, Side, format_of
 
@@ -48,6 +49,8 @@ def _base(path: Path) -> Path:
 
 
 def _midi_path(path: Path) -> Path:
+    if path.suffix.lower() in (*score_file.SUFFIXES, *chart_song.SUFFIXES):
+        return path.with_suffix(".mid")
     return path if file_kind(path) in ("", *MIDI_FORMATS) else Path(f"{path}.mid")
 
 

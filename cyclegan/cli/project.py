@@ -37,7 +37,8 @@ def run(arguments: argparse.Namespace) -> int:
     outputs.check_places([arguments.out])
     if format_of(arguments.out) in MIDI_FORMATS:
         with outputs:
-            outputs.write_bytes(arguments.out, project.take(number).midi if number else project.midi)
+            midi = project.take(number).midi if number else OpenProject.of(project, Library()).song_midi
+            outputs.write_bytes(arguments.out, midi)
         return 0
     pair = OpenProject.of(project, Library()).pair(None, number)
     save_take(pair, {arguments.out: "after"}, outputs, arguments.soundfont)

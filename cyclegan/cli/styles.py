@@ -16,7 +16,7 @@ from cyclegan.pipeline import style_like
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     which, where = parser.add_mutually_exclusive_group(), parser.add_mutually_exclusive_group()
     which.add_argument("style", nargs="?", metavar="STYLE", help="a style's name, or a .toml file, which is checked")
-    which.add_argument("--like", type=Path, metavar="SONG", help="the accompaniment of this MIDI file, as a style")
+    which.add_argument("--like", type=Path, metavar="SONG", help="the accompaniment of this song, as a style")
     where.add_argument("-o", "--out", type=Path, metavar="FILE.toml", help="write it to this file")
     where.add_argument("--save", metavar="NAME", help="keep it among your own styles, for --style NAME")
     add_force_argument(parser)

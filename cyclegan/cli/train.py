@@ -36,7 +36,7 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="A B",
-        help="folders or zips of MIDI or .npy files, or prepared .npz files",
+        help="folders or zips of MIDI, MusicXML or .npy files, or prepared .npz files",
     )
     add("--extra", type=Path, metavar="C", help="a third genre, for the full variant")
     add("--names", nargs="+", metavar="NAME", help="the genres' names; default: the folders'")

@@ -1,4 +1,4 @@
-"""Transfer MIDI files, or folders or zips of them, to another genre."""
+"""Transfer MIDI files, MusicXML scores or a text chart, or folders or zips of songs, to another genre."""
 
 import argparse
 import sys
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_force_argument(parser)
     add_flags(parser, Options)
     add("--model", type=Path, metavar="PATH", help="a run folder or an exported model")
-    add("--like", type=Path, metavar="SONG", help="re-arrange with the accompaniment of this MIDI file as the style")
+    add("--like", type=Path, metavar="SONG", help="re-arrange with the accompaniment of this song as the style")
     add("--audio", action="store_true", help="also write NAME.before.wav and NAME.after.wav")
     add("--audio-format", choices=audio.FORMATS, default="wav")
     add("--soundfont", type=Path, metavar="SF2")

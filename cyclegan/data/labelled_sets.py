@@ -1,4 +1,4 @@
-"""The labelled sets, from a folder laid out as docs/analysis.md describes. Reading the scores needs music21."""
+"""The labelled sets, from a folder laid out as docs/analysis.md describes. Roman numerals need music21."""
 
 from pathlib import Path
 

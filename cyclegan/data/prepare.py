@@ -16,7 +16,7 @@ from cyclegan.data.dataset import FORMAT, SPLITS, Genre, Phrases, Report
 from cyclegan.data.sources import SourceFile, read_sources
 from cyclegan.errors import CycleganError
 from cyclegan.files import user_folder
-from cyclegan.formats.midi import read_midi
+from cyclegan.formats.reading import read_song
 from cyclegan.gan.places import step_places
 from cyclegan.gan.roll import ONSET, PHRASE_STEPS, PITCHES, Roll, cut_phrases, is_full_phrase, song_roll, with_onsets
 from cyclegan.gan.sheet import guessed_sheets
@@ -106,7 +106,7 @@ def _paper_phrase(source: SourceFile) -> Phrases:
 
 
 def _song_phrases(source: SourceFile, listed: CorpusSong | None, paper_filters: bool) -> Phrases:
-    song = read_midi(source.data, source.name)
+    song = read_song(source.data, source.name)
     analysis = Analysis(song, known_grid=listed.true_grid(song) if listed else None)
     grid = analysis.grid
     if paper_filters:

@@ -5,70 +5,58 @@ import warnings
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from cyclegan.data.labelled import Labelled
+from cyclegan.formats.assembly import Track, assembled, block_chords
+from cyclegan.formats.midi import file_bytes
+from cyclegan.formats.score_reader import TICKS, Written, WrittenNote, read_written
+from cyclegan.formats.score_song import (
+    Placed,
+    chord_changes,
+    key_changes,
+    laid_out,
+    tempo_changes,
+    tied_notes,
+    time_signatures,
+)
 from cyclegan.song.grid import written_grid
 from cyclegan.song.harmony import QUALITIES, SEVENTH, SIXTH, Chord, Key, Span
-from cyclegan.song.song import FIRST, METER, TEMPO, Event, Part, Song, new_notes
+from cyclegan.song.song import Song
 
 Value = TypeVar("Value")
 
-TICKS, VELOCITY, USUAL_BPM = 480, 80, 110
-VOICE_PROGRAM = 73
-LOWEST_BLOCK_BASS, LOWEST_BLOCK_NOTE = 36, 48
+VOICE_PROGRAM, VELOCITY = 73, 80
 # Where a set of notes has two names, or an extension blurs it, the likelier comes first.
 NAMING_ORDER = ("7", "min7", "maj7", "hdim7", "dim7", "aug7", "minmaj7", "maj", "min", "dim", "aug", "sus4", "sus2")
 
 
-class _Note(NamedTuple):
-    start: int
-    end: int
-    pitch: int
-    staff: int
-
-
 def read_lead_sheet(path: Path) -> Labelled:
     """The tune on one track, over its chords as blocks on another."""
-    score = _parse(path)
-    bars = _bars(score)
-    tune = _top_notes(_notes(score, bars))
-    changes = {
-        start + _ticks(symbol.offset): named_chord(symbol)
-        for bar, start in bars
-        for symbol in bar.flatten().getElementsByClass("ChordSymbol")
-    }
-    end = bars[-1][1] + _ticks(bars[-1][0].duration.quarterLength)
-    strikes = sorted({*changes, *(start for _, start in bars), end})
-    blocks, chord = [], None
-    for start, until in zip(strikes, strikes[1:], strict=False):
-        if chord := changes.get(start, chord):
-            pitches = [LOWEST_BLOCK_BASS + chord.bass, *(LOWEST_BLOCK_NOTE + tone for tone in chord.tones)]
-            blocks += [_Note(start, until, pitch, 1) for pitch in pitches]
-    song = _song(path, score, bars, [*tune, *blocks], [VOICE_PROGRAM, 0])
-    signatures = {start: bar.keySignature.sharps for bar, start in bars if bar.keySignature is not None}
-    # The files call nearly every key major, so the last chord says which of the signature's two it is.
-    last = [chord for chord in changes.values() if chord][-1]
-    is_minor = any(last.root == Key.of_signature(sharps, True).tonic for sharps in list(signatures.values())[-1:])
-    keys = {start: Key.of_signature(sharps, is_minor) for start, sharps in signatures.items()}
-    grid = written_grid(song)
-    return Labelled(song, grid, _spans(changes, song), _spans(keys, song), song.notes["part"] == 0)
+    written, bars = _written_once(path)
+    notes, changes = tied_notes(bars), chord_changes(bars)
+    blocks = block_chords(changes, [*(bar.start for bar in bars), bars[-1].end])
+    song = _song(path, written, bars, [_track(_top_notes(notes), VOICE_PROGRAM), _track(blocks.notes, 0)])
+    keys = key_changes(written, bars, notes, changes)
+    return Labelled(song, written_grid(song), _spans(changes, song), _spans(keys, song), song.notes["part"] == 0)
 
 
 def read_analysed_score(path: Path) -> Labelled:
     """The tune is model-labelled: the top line of the top staff, which in a song is the voice."""
-    score = _parse(path)
-    bars = _bars(score)
-    notes = _notes(score, bars)
-    staves = len(score.parts)
-    # A piano's two staves are one instrument.
-    players = [note._replace(staff=min(note.staff, max(staves - 2, 0))) for note in notes]
-    song = _song(path, score, bars, players, [*[VOICE_PROGRAM] * (staves - 2), 0])
+    written, bars = _written_once(path)
+    notes = tied_notes(bars)
+    staves = sorted({(note.part, note.staff) for note in notes})
+    voices = staves[:-2]  # The last two are a piano's.
+    tracks = [_track([note for note in notes if (note.part, note.staff) == staff], VOICE_PROGRAM) for staff in voices]
+    piano = _track([note for note in notes if (note.part, note.staff) not in voices], 0)
+    song = _song(path, written, bars, [*tracks, piano])
     starts: dict[int, int] = {}
-    for bar, start in bars:
-        starts.setdefault(bar.number, start - _ticks(bar.paddingLeft) * (not starts))
+    for bar in bars:
+        # A pickup's numerals count from the start of a whole bar.
+        start = bar.start if starts else bar.end - 4 * TICKS * bar.meter.numerator // bar.meter.denominator
+        starts.setdefault(int(re.sub(r"\D", "", bar.bar.number) or 0), start)
     numerals = _numerals(path.with_suffix(".rntxt"))
     # A score and its analysis do not always agree on whether the pickup is bar 0 or bar 1.
     placings = [
@@ -76,19 +64,17 @@ def read_analysed_score(path: Path) -> Labelled:
     ]
     placed = max(placings, key=lambda placing: sum(_fits(note, placing.get(note.start, [None])[0]) for note in notes))
     chords, keys = ({tick: heard[index] for tick, heard in placed.items()} for index in (0, 1))
-    tune = {note[:3] for note in _top_notes([note for note in notes if note.staff == 0])}
+    tune = {note[:3] for note in _top_notes([note for note in notes if (note.part, note.staff) == staves[0]])}
     is_tune = np.array([note in tune for note in song.notes[["start", "end", "pitch"]].tolist()])
     return Labelled(song, written_grid(song), _spans(chords, song), _spans(keys, song), is_tune)
 
 
-def named_chord(chord: Any) -> Chord | None:
+def _named_chord(chord: Any) -> Chord | None:
     """Of a music21 chord; None where no quality fits."""
     if not chord.pitches:
         return None
     root, bass = chord.root().pitchClass, chord.bass().pitchClass
     steps = {(pitch.pitchClass - root) % 12 for pitch in chord.pitches}
-    if kind := getattr(chord, "chordKind", None):  # A symbol's bass need not be of its chord.
-        steps = {pitch.pitchClass for pitch in type(chord)(root="C", kind=kind).pitches}
     for quality in NAMING_ORDER:
         if steps >= set(QUALITIES[quality]):
             sixth = SIXTH in steps and quality in ("maj", "min")
@@ -96,7 +82,7 @@ def named_chord(chord: Any) -> Chord | None:
     return None
 
 
-def _fits(note: _Note, chord: Chord | None) -> bool:
+def _fits(note: WrittenNote, chord: Chord | None) -> bool:
     return chord is not None and note.pitch % 12 in chord.tones
 
 
@@ -110,7 +96,7 @@ def _numerals(path: Path) -> list[tuple[int, int, Any, Any]]:
             _numeral_chord(numeral.figure, numeral.key.tonicPitchNameWithCase),
             Key(numeral.key.tonic.pitchClass, numeral.key.mode == "minor"),
         )
-        for bar in _parse(text, format="romanText").parts[0].getElementsByClass("Measure")
+        for bar in _parse_numerals(text).parts[0].getElementsByClass("Measure")
         if bar.numberSuffix in (None, "", "a")
         for numeral in bar.getElementsByClass("RomanNumeral")
         if numeral.key
@@ -127,77 +113,43 @@ def _numeral_chord(figure: str, key: str) -> Chord | None:
     if re.match("It|Ger|Fr", figure):  # An augmented sixth sounds as a seventh chord on the flat sixth degree.
         home = numeral.secondaryRomanNumeralKey or numeral.key
         return Chord((home.tonic.pitchClass + 8) % 12, "7", numeral.bass().pitchClass)
-    return named_chord(numeral)
+    return _named_chord(numeral)
 
 
-def _parse(source: Path | str, **options: str) -> Any:
+def _parse_numerals(text: str) -> Any:
     from music21 import converter
 
     with warnings.catch_warnings(action="ignore"):
-        return converter.parse(source, forceSource=True, **options)  # type: ignore[arg-type]
+        return converter.parse(text, forceSource=True, format="romanText")
 
 
 def _ticks(quarters: Any) -> int:
     return round(float(quarters) * TICKS)
 
 
-def _bars(score: Any) -> list[tuple[Any, int]]:
-    """The top staff's bars with their ticks. A pickup is filled up with silence."""
-    bars = list(score.parts[0].getElementsByClass("Measure"))
-    return [(bar, _ticks(bar.offset + bars[0].paddingLeft)) for bar in bars]
+def _written_once(path: Path) -> tuple[Written, list[Placed]]:
+    """Without repeats, which teach nothing new."""
+    written = read_written(file_bytes(path))
+    return written, laid_out(written, range(len(written.bars)))
 
 
-def _notes(score: Any, bars: list[tuple[Any, int]]) -> list[_Note]:
-    """With ties joined, and without grace notes."""
-    found: list[_Note] = []
-    for staff, part in enumerate(score.parts):
-        tied: dict[tuple[int, int], int] = {}
-        for bar, (_, bar_start) in zip(part.getElementsByClass("Measure"), bars, strict=False):
-            for element in bar.flatten().notes:
-                start = bar_start + _ticks(element.offset)
-                end = start + _ticks(element.quarterLength)
-                if end == start or "Harmony" in element.classes:
-                    continue
-                for note in getattr(element, "notes", [element]):
-                    if not note.isNote:
-                        continue
-                    index = tied.pop((start, note.pitch.midi), len(found))
-                    if index < len(found):
-                        found[index] = found[index]._replace(end=end)
-                    else:
-                        found.append(_Note(start, end, note.pitch.midi, staff))
-                    if note.tie and note.tie.type != "stop":
-                        tied[end, note.pitch.midi] = index
-    return found
-
-
-def _top_notes(notes: Iterable[_Note]) -> list[_Note]:
-    top: list[_Note] = []
+def _top_notes(notes: Iterable[WrittenNote]) -> list[WrittenNote]:
+    top: list[WrittenNote] = []
     for note in sorted(notes, key=lambda note: (note.start, -note.pitch)):
         if not top or note.start >= top[-1].end or (note.start > top[-1].start and note.pitch > top[-1].pitch):
-            top.append(note._replace(staff=0))
+            top.append(note)
     return top
 
 
-def _song(path: Path, score: Any, bars: list[tuple[Any, int]], played: list[_Note], programs: list[int]) -> Song:
-    marks = [mark.getQuarterBPM() for mark in score.recurse().getElementsByClass("MetronomeMark")]
-    bpm = next((mark for mark in marks if mark and mark > 20), USUAL_BPM)
-    events, meter, written = [Event(0, FIRST, 0, TEMPO + round(6e7 / bpm).to_bytes(3))], (4, 2), None
-    for index, (bar, start) in enumerate(bars):
-        if bar.timeSignature:
-            meter = bar.timeSignature.numerator, bar.timeSignature.denominator.bit_length() - 1
-        tick = start if index else 0
-        on_a_bar_line = written and (tick - written[1]) * 2 ** meter[1] % (4 * TICKS * meter[0]) == 0
-        is_whole = bar.duration.quarterLength * 2 ** meter[1] == 4 * meter[0]
-        if not written or written[0] != meter or (is_whole and not on_a_bar_line):
-            events.append(Event(tick, FIRST, 0, METER + bytes((*meter, 24, 8))))
-            written = meter, tick
-    start, end, pitch, staff = np.array(sorted(played)).T
-    parts = tuple(Part(index + 1, index, program, "pitched") for index, program in enumerate(programs))
-    events += [Event(0, FIRST, part.track, bytes((0xC0 + part.channel, part.program))) for part in parts]
-    notes = new_notes(start, end, pitch, VELOCITY, staff)
-    notes["origin"] = np.arange(len(notes))
-    return Song(f"{path.stem}.mid", TICKS, notes, parts, tuple(events), (0,) * (len(parts) + 1))
+def _track(notes: Iterable[tuple[int, ...]], program: int) -> Track:
+    """With no name and one velocity, so that only the notes say which is the tune."""
+    return Track("", program, notes=[(start, end, pitch, VELOCITY) for start, end, pitch, *_ in notes])
+
+
+def _song(path: Path, written: Written, bars: list[Placed], tracks: list[Track]) -> Song:
+    """It states nothing, as the analysis is to learn from it and be measured on it."""
+    tempo = {0: tempo_changes(written, bars)[0]}
+    return assembled(f"{path.stem}.mid", tracks, time_signatures(bars), tempo, None)
 
 
 def _spans(changes: dict[int, Value], song: Song) -> tuple[Span[Value], ...]:

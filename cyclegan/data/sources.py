@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cyclegan.errors import CycleganError, explaining
+from cyclegan.errors import CycleganError
 from cyclegan.formats.archive import is_hidden, is_zip_name, visible_members
-from cyclegan.formats.midi import MOST_BYTES, SUFFIXES, is_midi_name
+from cyclegan.formats.midi import file_bytes
+from cyclegan.formats.reading import NOT_A_SONG, SUFFIXES, is_song_name
 
 MOST_FILES = 100_000
 MOST_TOTAL_BYTES = 1_000_000_000
@@ -25,7 +26,7 @@ def read_sources(path: Path) -> list[SourceFile]:
     if not path.exists():
         raise CycleganError(f"{path}: there is no such folder or zip.")
     if path.is_file() and not is_zip_name(path.name):
-        raise CycleganError(f"{path.name}: give a folder or a zip of MIDI files.")
+        raise CycleganError(f"{path.name}: give a folder or a zip of MIDI files or scores.")
     found, total = [], 0
     for source in _walk(path):
         found.append(source)
@@ -42,7 +43,7 @@ def _check_size(path: Path, files: int, size: int) -> None:
 
 
 def _is_wanted(name: str) -> bool:
-    return is_midi_name(name) or name.lower().endswith(".npy")
+    return is_song_name(name) or name.lower().endswith(".npy")
 
 
 def _walk(root: Path) -> Iterator[SourceFile]:
@@ -53,10 +54,9 @@ def _walk(root: Path) -> Iterator[SourceFile]:
         if is_zip_name(name):
             yield from _unzipped(path, name)
         elif _is_wanted(name):
-            with explaining(f"read {path}"), path.open("rb") as file:
-                yield SourceFile(name, file.read(MOST_BYTES + 1))
+            yield SourceFile(name, file_bytes(path))
         else:
-            yield SourceFile(name, problem="not a MIDI file")
+            yield SourceFile(name, problem=NOT_A_SONG)
 
 
 def _unzipped(path: Path, prefix: str) -> Iterator[SourceFile]:
@@ -69,6 +69,6 @@ def _unzipped(path: Path, prefix: str) -> Iterator[SourceFile]:
     for member in members:
         name = f"{prefix}/{member.name}"
         try:
-            yield SourceFile(name, member.read()) if _is_wanted(name) else SourceFile(name, problem="not a MIDI file")
+            yield SourceFile(name, member.read()) if _is_wanted(name) else SourceFile(name, problem=NOT_A_SONG)
         except CycleganError as error:
             yield SourceFile(name, problem=str(error))

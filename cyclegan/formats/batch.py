@@ -9,7 +9,9 @@ from typing import NoReturn
 from cyclegan.errors import CycleganError
 from cyclegan.files import safe_stem
 from cyclegan.formats.archive import Member, is_zip_name, visible_members
-from cyclegan.formats.midi import is_midi_name, read_file, read_midi
+from cyclegan.formats.midi import file_bytes
+from cyclegan.formats.reading import is_song_name, read_song, read_song_file
+from cyclegan.formats.score_file import HEAD_BYTES, looks_like_score
 from cyclegan.song.song import Song
 
 MOST_ZIPPED_SONGS, MOST_ZIPPED_BYTES = 10_000, 1_000_000_000
@@ -41,9 +43,19 @@ def song_files(path: Path, leave_out: Path | None = None) -> list[SongFile]:
     try:
         if songs := _in_folder(path, leave_out) if path.is_dir() else _in_zip(path):
             return songs
-        raise CycleganError(f"{path.name or path}: the {'folder' if path.is_dir() else 'zip'} holds no MIDI files.")
+        raise CycleganError(
+            f"{path.name or path}: the {'folder' if path.is_dir() else 'zip'} holds no MIDI files or scores."
+        )
     except CycleganError as error:
         return [SongFile(str(path), PurePath(safe_stem(path.name)), path, partial(_refuse, error))]
+
+
+def _is_song(name: str, head: Callable[[], bytes]) -> bool:
+    """Much XML is no score, and is passed over like any other file."""
+    try:
+        return is_song_name(name) and (not name.lower().endswith(".xml") or looks_like_score(head()))
+    except CycleganError:  # Reading it will say why.
+        return True
 
 
 def _refuse(error: CycleganError) -> NoReturn:
@@ -51,11 +63,13 @@ def _refuse(error: CycleganError) -> NoReturn:
 
 
 def _on_disk(path: Path, root: Path) -> SongFile:
-    return SongFile(str(path), path.relative_to(root), path, partial(read_file, path))
+    return SongFile(str(path), path.relative_to(root), path, partial(read_song_file, path))
 
 
 def _in_folder(folder: Path, leave_out: Path | None) -> list[SongFile]:
-    paths = sorted(path for path in folder.rglob("*") if path.is_file() and is_midi_name(path.name))
+    paths = sorted(
+        path for path in folder.rglob("*") if path.is_file() and _is_song(path.name, partial(file_bytes, path))
+    )
     if leave_out is not None and folder.resolve() in leave_out.resolve().parents:
         left_out = folder / leave_out.resolve().relative_to(folder.resolve())
         paths = [path for path in paths if left_out not in path.parents]
@@ -63,7 +77,7 @@ def _in_folder(folder: Path, leave_out: Path | None) -> list[SongFile]:
 
 
 def _in_zip(path: Path) -> list[SongFile]:
-    members = [member for member in visible_members(path) if is_midi_name(member.name)]
+    members = [member for member in visible_members(path) if _is_song(member.name, partial(member.read, HEAD_BYTES))]
     if len(members) > MOST_ZIPPED_SONGS or sum(member.info.file_size for member in members) > MOST_ZIPPED_BYTES:
         raise CycleganError(
             f"{path.name}: a zip may hold up to {MOST_ZIPPED_SONGS:,} songs "
@@ -88,4 +102,4 @@ def _read_member(member: Member) -> Song:
         data = member.read()
     except CycleganError as error:
         raise CycleganError(f"{name}: the file is {error}.") from None
-    return read_midi(data, name)
+    return read_song(data, name)

@@ -23,12 +23,12 @@ class Chart:
 
 def read_chart(text: str, song: Song, grid: Grid) -> Chart:
     try:
-        return _laid_on(text, grid, grid.bars_in(song))
+        return laid_on(text, grid, grid.bars_in(song))
     except CycleganError as error:
         raise CycleganError(f"{song.name}: {error}") from None
 
 
-def _laid_on(text: str, grid: Grid, count: int) -> Chart:
+def laid_on(text: str, grid: Grid, count: int) -> Chart:
     written = ChartBars(count)
     try:
         written.read(text)
@@ -54,7 +54,7 @@ def _spans(bars: Sequence[Bar | None], grid: Grid) -> tuple[Span[Chord | None], 
         start, end = grid.bar_beats[index : index + 2].tolist()
         words = before if bar.words == (SAME_BAR,) else bar.words
         try:
-            if bar.meter and bar.meter != Fraction(*grid.meters[index]):
+            if bar.meter and Fraction(*bar.meter) != Fraction(*grid.meters[index]):
                 raise CycleganError(f"the song is in {grid.meters[index]} here; correct the chart's meter or the grid.")
             if not before and (not words or words[0] in (HOLD, SAME_BAR)):
                 raise CycleganError("there is no chord before it to repeat.")

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from cyclegan.errors import CycleganError
 from cyclegan.formats.symbols import read_symbol
+from cyclegan.song.grid import Meter
 
 HOLD, SAME_BAR = "/", "%"
 SIGNS = str.maketrans({"│": "|", "¦": "|", "‖": "||", "𝄆": "|:", "𝄇": ":|", "𝄎": "%", "×": "x", "\ufeff": ""})
@@ -26,7 +26,7 @@ HELD = re.compile(r"((?i:n\.c\.)|.*?)([/.]*),?")
 @dataclass(frozen=True)
 class Bar:
     words: tuple[str, ...]
-    meter: Fraction | None = None  # where the chart states one
+    meter: Meter | None = None  # where the chart states one
 
 
 @dataclass
@@ -34,9 +34,11 @@ class ChartBars:
     """None is a bar that the chart skips."""
 
     most: int
+    is_alone: bool = False  # with no song to fit
     bars: list[Bar | None] = field(default_factory=list)
+    headers: list[tuple[str, int, str]] = field(default_factory=list)  # each one's word, next bar and value
     is_numbered: bool = False
-    _meter: Fraction | None = None
+    _meter: Meter | None = None
     _repeat_from: int = 0
     _first_ending: int | None = None
 
@@ -45,6 +47,7 @@ class ChartBars:
         last = max((number for number, line in enumerate(lines) if "|" in line), default=-1)
         for number, line in enumerate(lines):
             if header := HEADER.match(line):
+                self.headers.append((header[1].lower(), len(self.bars), header[2].strip()))
                 if header[1].lower().startswith(("meter", "time")):
                     self._meter = _meter(header[2].strip())
                 continue
@@ -65,6 +68,7 @@ class ChartBars:
         if number <= len(self.bars) or number < 1:
             raise CycleganError(f"the chart reaches its mark for bar {number} after {len(self.bars)} bars.")
         if number > self.most:
+            self._check_limit()
             raise CycleganError(f"the chart names bar {number}, and the song has {self.most}.")
         self.bars += [None] * (number - 1 - len(self.bars))
         self._repeat_from = self._repeat_from if self.is_numbered else len(self.bars)
@@ -115,13 +119,18 @@ class ChartBars:
             self._meter = None
             self._check_length()
 
+    def _check_limit(self) -> None:
+        if self.is_alone:
+            raise CycleganError(f"a chart may have up to {self.most:,} bars.")
+
     def _check_length(self) -> None:
         if len(self.bars) > self.most:
+            self._check_limit()
             raise CycleganError(f"the chart is longer than the song, which has {self.most} bars.")
 
 
-def _meter(word: str) -> Fraction | None:
-    return Fraction(int(match[1]), int(match[2])) if (match := METER.fullmatch(word)) else None
+def _meter(word: str) -> Meter | None:
+    return Meter(int(match[1]), int(match[2])) if (match := METER.fullmatch(word)) else None
 
 
 def _is_chord(word: str) -> bool:

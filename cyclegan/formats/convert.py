@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from cyclegan.errors import CycleganError
-from cyclegan.formats.midi import read_file, read_midi, write_midi
+from cyclegan.formats.midi import read_midi, write_midi
+from cyclegan.formats.reading import read_song, read_song_file
 from cyclegan.quiet_import import quiet_import
 from cyclegan.song.channels import DRUM_CHANNEL
 from cyclegan.song.song import FIRST, METER, PORT, TEMPO, TRACK_NAME, Event, Part, Song, new_notes
@@ -30,9 +31,9 @@ def load_song(song: SongLike) -> Song:
     if isinstance(song, Song):
         return song if song.is_as_read else song.memo.recall("as read", partial(_through_its_file, song))
     if isinstance(song, str | os.PathLike):
-        return read_file(Path(song))
+        return read_song_file(Path(song))
     if isinstance(song, bytes | bytearray):
-        return read_midi(bytes(song))
+        return read_song(bytes(song))
     quiet_import("pretty_midi")
     import pretty_midi
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,30 +33,46 @@ SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
 MOST_BYTES = 20_000_000
 MOST_HOURS = 3
 MOST_BEATS = 60_000
+TOO_LONG = f"the song is too long: the limit is {MOST_HOURS} hours or {MOST_BEATS:,} beats"
 KEY_SIGNATURE = b"\xff\x59"
 
 
-def is_midi_name(name: str) -> bool:
-    """Leaves out hidden files, such as the `._song.mid` that macOS puts beside each file of a zip."""
-    return name.lower().endswith(SUFFIXES) and not Path(name).name.startswith(".")
+def file_bytes(path: Path) -> bytes:
+    """No more than it takes to tell that it is too large."""
+    with explaining(f"read {path}"), path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
 
 
 def read_file(path: Path) -> Song:
-    with explaining(f"read {path}"), path.open("rb") as file:
-        return read_midi(file.read(MOST_BYTES + 1), path.name)
+    return read_midi(file_bytes(path), path.name)
 
 
 def read_midi(data: bytes, name: str = "song.mid") -> Song:
+    with naming(name):
+        return song_of_midi(data, name)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Makes a reader's complaint a sentence about this file."""
     try:
-        if len(data) > MOST_BYTES:
-            raise CycleganError(f"the file is larger than {MOST_BYTES // 10**6} MB")
-        song = _song(smf.parse(data), name)
-        if not len(song.notes):
-            raise CycleganError("the file contains no notes")
-        if song.duration_s > MOST_HOURS * 3600 or song.end_tick > MOST_BEATS * song.ticks_per_beat:
-            raise CycleganError(f"the song is too long: the limit is {MOST_HOURS} hours or {MOST_BEATS:,} beats")
+        yield
     except CycleganError as error:
-        raise CycleganError(f"{name}: {error}.") from None
+        raise CycleganError(f"{name}: {str(error).removesuffix('.')}.") from None
+
+
+def check_size(data: bytes) -> None:
+    if len(data) > MOST_BYTES:
+        raise CycleganError(f"the file is larger than {MOST_BYTES // 10**6} MB")
+
+
+def song_of_midi(data: bytes, name: str) -> Song:
+    check_size(data)
+    song = _song(smf.parse(data), name)
+    if not len(song.notes):
+        raise CycleganError("the file contains no notes")
+    if song.duration_s > MOST_HOURS * 3600 or song.end_tick > MOST_BEATS * song.ticks_per_beat:
+        raise CycleganError(TOO_LONG)
     return song
 
 

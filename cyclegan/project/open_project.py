@@ -6,7 +6,8 @@ from typing import Any
 
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.errors import CycleganError
-from cyclegan.formats.midi import read_midi
+from cyclegan.formats.midi import write_midi
+from cyclegan.formats.reading import read_song
 from cyclegan.gan.architecture import VARIANTS
 from cyclegan.options import RESTYLE
 from cyclegan.project.edits import Edits
@@ -38,12 +39,17 @@ class OpenProject:
 
     @classmethod
     def of(cls, project: Project, library: Library) -> "OpenProject":
-        return cls(project, read_midi(project.midi, project.name), library, Memo())
+        return cls(project, read_song(project.midi, project.name), library, Memo())
 
     @property
     def analysis(self) -> Analysis:
         """With the corrections as they are now."""
         return self.project.request.analysis(self.song)
+
+    @property
+    def song_midi(self) -> bytes:
+        """The song's own file, unless that is a score or a chart."""
+        return write_midi(self.song) if self.song.stated else self.project.midi
 
     def pair(self, before: int | None, after: int | None) -> Pair:
         """By the takes' numbers; None is the song."""

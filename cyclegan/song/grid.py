@@ -154,7 +154,7 @@ def written_grid(song: Song) -> Grid:
     denominators: list[int] = []
     changes = [*meters, None]
     for (start, meter), until in zip(meters.items(), changes[1:], strict=True):
-        bar, tick = _bar_of(*meter), float(start)
+        bar, tick = beat_steps(Meter(meter[0], 2 ** meter[1])), float(start)
         while tick < (song.end_tick + step_ticks / 2 if until is None else until - step_ticks / 2):
             for index, count in enumerate(bar):
                 if until is not None:
@@ -169,10 +169,10 @@ def written_grid(song: Song) -> Grid:
     return Grid(np.array(ticks), np.array(steps), np.array(downbeats), "file", np.array(denominators))
 
 
-def _bar_of(numerator: int, exponent: int) -> list[int]:
+def beat_steps(meter: Meter) -> list[int]:
     """The sixteenths in each beat of a bar. Beats are quarter notes, dotted in 3/8, 6/8, 9/8 and 12/8."""
-    total = max(round(numerator * STEPS_PER_BAR / 2**exponent), 1)
-    beat = COMPOUND_BEAT_STEPS if exponent == 3 and numerator % 3 == 0 else STEPS_PER_BEAT
+    total = max(round(meter.numerator * STEPS_PER_BAR / meter.denominator), 1)
+    beat = COMPOUND_BEAT_STEPS if meter.denominator == 8 and meter.numerator % 3 == 0 else STEPS_PER_BEAT
     return [min(beat, total - start) for start in range(0, total, beat)]
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from cyclegan.errors import CycleganError
 from cyclegan.quiet_import import quiet_import
 from cyclegan.song.memo import Memo
+from cyclegan.song.stated import Stated
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -35,9 +36,16 @@ NEW = -1
 FIRST, LAST = -1, 2**31 - 2
 
 TEMPO, METER, TRACK_NAME, PORT = b"\xff\x51", b"\xff\x58", b"\xff\x03", b"\xff\x21"
+TEXT, LYRIC = b"\xff\x01", b"\xff\x05"
 DEFAULT_TEMPO_US = 500_000
 
 Kind = Literal["pitched", "drums", "effect"]
+
+
+def decoded(text: bytes) -> str:
+    from charset_normalizer import from_bytes  # Training from prepared data must not need it.
+
+    return str(from_bytes(text, threshold=1, cp_isolation=["utf_8", "cp932", "cp1252"]).best() or "")
 
 
 class Event(NamedTuple):
@@ -62,10 +70,7 @@ class Part:
 
     @cached_property
     def name(self) -> str:
-        from charset_normalizer import from_bytes  # Training from prepared data must not need it.
-
-        text = from_bytes(self.raw_name[:200], threshold=1, cp_isolation=["utf_8", "cp932", "cp1252"]).best()
-        return "".join(filter(str.isprintable, str(text or ""))).strip()
+        return "".join(filter(str.isprintable, decoded(self.raw_name[:200]))).strip()
 
     @property
     def instrument(self) -> str:
@@ -89,6 +94,7 @@ class Song:
     file_type: int = 1
     warnings: tuple[str, ...] = ()
     is_as_read: bool = field(default=False, init=False)  # `replace` gives a song that is not.
+    stated: Stated | None = field(default=None, init=False)  # Nor does that one keep this.
 
     def __post_init__(self) -> None:
         """Work on a song is remembered, so its notes must never change: it takes a read-only copy."""
@@ -96,9 +102,10 @@ class Song:
             object.__setattr__(self, "notes", self.notes.copy())
             self.notes.flags.writeable = False
 
-    def marked_as_read(self) -> "Song":
+    def marked_as_read(self, stated: Stated | None = None) -> "Song":
         """For the reader alone: the notes, their origins, the parts and the events are all as a file gives them."""
         object.__setattr__(self, "is_as_read", True)
+        object.__setattr__(self, "stated", stated)
         return self
 
     @cached_property

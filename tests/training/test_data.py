@@ -37,7 +37,7 @@ def test_report_gives_a_reason_for_each_skipped_file_and_splits_by_song(genres, 
     )
     assert dict(genre.report.skipped) == {
         "drums_only.mid": "no four bars in a row with enough pitched notes",
-        "expected.json": "not a MIDI file",
+        "expected.json": "not a MIDI file or a MusicXML score",
         "not_midi.mid": "this is not a MIDI file",
         "z-copy.MIDI": "a duplicate of song-3.mid",
     }
