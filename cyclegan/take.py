@@ -18,11 +18,14 @@ from cyclegan.files import FileSet
 from cyclegan.formats.convert import to_pretty_midi
 from cyclegan.formats.midi import write_midi
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES, Roll, cut_phrases, song_roll
+from cyclegan.notation import documents
+from cyclegan.notation.sheet import Sheet
 from cyclegan.options import Options
 from cyclegan.render import audio, picture
-from cyclegan.saving import format_of, save_take
+from cyclegan.saving import format_of, part_files, save_take, write_documents
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import Grid
+from cyclegan.song.harmony import Span
 from cyclegan.song.played import MELODY
 from cyclegan.song.song import NEW, Ints, Mask, Song
 from cyclegan.song.sounding import sounding_notes
@@ -162,6 +165,27 @@ class Transfer:
     def midi(self) -> bytes:
         return write_midi(self.song)
 
+    @cached_property
+    def sheet(self) -> Sheet:
+        """What its score, parts and lead sheet are written from."""
+        analysis, song, up, bars = self.analysis, self.song, self.draft.transpose, self.scope.beats
+        is_tune = analysis.tune_in(song)
+        if self.scope.players:
+            is_tune = is_tune | np.array([part.name == MELODY for part in song.parts])[song.notes["part"]]
+        own = [Span(start, end, chord and chord.transposed(up)) for start, end, chord in analysis.chords]
+        chords = tuple(
+            Span(max(start, first), min(end, last), chord)
+            for spans, first, last in (
+                (own, 0, bars.start),
+                (self.draft.chords or own, bars.start, bars.stop),
+                (own, bars.stop, own[-1].end),
+            )
+            for start, end, chord in spans
+            if max(start, first) < min(end, last)
+        )
+        keys = tuple(Span(start, end, key.transposed(up)) for start, end, key in analysis.keys)
+        return Sheet(song, analysis, is_tune, chords, keys, self.title)
+
     def picture(self, kind: str) -> bytes:
         def heard(opinion: Verdict) -> str:
             return "".join(f"   {genre} {share:.0%}" for genre, share in opinion.probabilities.items())
@@ -173,7 +197,7 @@ class Transfer:
         return picture.draw_songs(panels, self.grid, kind)
 
     def save(self, path: PathLike) -> None:
-        """MIDI, audio or a picture, by suffix."""
+        """MIDI, audio, a picture or the score, by suffix."""
         save_take(self, {Path(path): "after"}, FileSet())
 
     def save_audio(self, before: PathLike, after: PathLike, soundfont: PathLike | None = None) -> None:
@@ -188,6 +212,18 @@ class Transfer:
         """PNG or SVG, by suffix."""
         format_of(Path(path), picture.FORMATS)
         self.save(path)
+
+    def save_parts(self, folder: PathLike, kind: str = "pdf") -> list[Path]:
+        """A file for each player, at written pitch. `kind` is pdf, musicxml or mxl."""
+        parts = part_files(self.sheet, f"{Path(folder)}{os.sep}", kind)
+        with FileSet() as files:
+            write_documents(parts, files)
+        return list(parts)
+
+    def save_lead_sheet(self, path: PathLike, key: str = "C") -> None:
+        """For an instrument in C, Bb or Eb. PDF or MusicXML, by suffix."""
+        with FileSet() as files:
+            write_documents({Path(path): documents.lead_sheet(self.sheet, key)}, files)
 
     def to_pretty_midi(self) -> "pretty_midi.PrettyMIDI":
         return to_pretty_midi(self.song)

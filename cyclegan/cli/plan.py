@@ -18,6 +18,7 @@ from cyclegan.saving import FORMATS, MIDI_FORMATS, Side, format_of
 class Job:
     song: SongFile
     out: Path
+    base: Path  # what the names of the files that go with it start with
     sides: dict[Path, Side]  # `out`, and the files that go with it
 
 
@@ -41,7 +42,7 @@ def plan(inputs: Sequence[Path], out: str, extras: Mapping[str, Side]) -> list[J
 
 
 def _job(song: SongFile, out: Path, base: Path, extras: Mapping[str, Side]) -> Job:
-    return Job(song, out, {out: "after", **{Path(f"{base}{ending}"): side for ending, side in extras.items()}})
+    return Job(song, out, base, {out: "after", **{Path(f"{base}{ending}"): side for ending, side in extras.items()}})
 
 
 def _base(path: Path) -> Path:

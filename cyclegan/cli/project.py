@@ -12,7 +12,7 @@ from cyclegan.saving import MIDI_FORMATS, format_of, save_take
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="PROJECT")
-    add("-o", "--out", type=Path, help="a MIDI, audio or picture file, by suffix")
+    add("-o", "--out", type=Path, help="a MIDI, audio, picture or score file, by suffix")
     add("--take", type=int, metavar="N", help="the one to save; 0 is the song (default: the one that was shown)")
     add("--soundfont", type=Path, metavar="SF2")
     add_force_argument(parser)

@@ -6,22 +6,25 @@ from pathlib import Path
 
 from cyclegan.cli.flags import add_flags, flag_files, read_flags
 from cyclegan.cli.outputs import Outputs, add_force_argument
-from cyclegan.cli.plan import plan
+from cyclegan.cli.plan import Job, plan
 from cyclegan.cli.songs import analysed
 from cyclegan.cli.warn import warn
 from cyclegan.errors import CycleganError, explaining, within_memory
+from cyclegan.files import file_kind
 from cyclegan.models.catalogue import check_genres, open_model
+from cyclegan.notation import documents
 from cyclegan.options import Options
 from cyclegan.pipeline import analyse, style_like, style_with_like, transfer
 from cyclegan.render import audio, picture
 from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
-from cyclegan.saving import Side, format_of, save_take
+from cyclegan.saving import Side, format_of, part_files, save_take
+from cyclegan.take import Transfer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", type=Path, metavar="FILE_FOLDER_OR_ZIP")
-    add("-o", "--out", required=True, help="a MIDI, audio or picture file, by suffix; a folder for several songs")
+    add("-o", "--out", required=True, help="a MIDI, audio, picture or score file, by suffix; or a folder")
     add_force_argument(parser)
     add_flags(parser, Options)
     add("--model", type=Path, metavar="PATH", help="a run folder or an exported model")
@@ -30,6 +33,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--audio-format", choices=audio.FORMATS, default="wav")
     add("--soundfont", type=Path, metavar="SF2")
     add("--picture", choices=picture.FORMATS, help="also draw both piano-rolls")
+    add("--score", action="store_true", help="also write the score, as NAME.score.pdf")
+    add("--parts", action="store_true", help="also write a part for each player, as NAME.part-PLAYER.pdf")
+    add(
+        "--lead-sheet",
+        action="append",
+        default=[],
+        choices=documents.LEAD_SHEET_KEYS,
+        help="also write NAME.lead-sheet-KEY.pdf, for an instrument in this key; repeatable",
+    )
+    add(
+        "--score-format",
+        choices=documents.FORMATS,
+        help="of those three (default: that of -o if it is a score, or pdf)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
                 keywords = options.as_keywords() | song.corrections.as_keywords()
                 result = transfer(song, model=model, like=like, **keywords)
                 summary = result.summary
-                save_take(result, job.sides, outputs, arguments.soundfont)
+                save_take(result, job.sides, outputs, arguments.soundfont, _written(arguments, job, result))
         except CycleganError as error:
             print(error, file=sys.stderr)
             failures += 1
@@ -65,9 +82,25 @@ def run(arguments: argparse.Namespace) -> int:
     return int(failures > 0)
 
 
+def _score_format(arguments: argparse.Namespace) -> str:
+    kind = file_kind(Path(arguments.out))
+    return str(arguments.score_format or (kind if kind in documents.FORMATS else "pdf"))
+
+
+def _written(arguments: argparse.Namespace, job: Job, result: Transfer) -> dict[Path, documents.Document]:
+    kind = _score_format(arguments)
+    parts = part_files(result.sheet, f"{job.base}.part-", kind) if arguments.parts else {}
+    return parts | {
+        Path(f"{job.base}.lead-sheet-{key}.{kind}"): documents.lead_sheet(result.sheet, key)
+        for key in arguments.lead_sheet
+    }
+
+
 def _extras(arguments: argparse.Namespace) -> dict[str, Side]:
     sides: tuple[Side, ...] = ("before", "after") if arguments.audio else ()
     extras = {f".{side}.{arguments.audio_format}": side for side in sides}
     if arguments.picture:
         extras[f".{arguments.picture}"] = "after"
+    if arguments.score:
+        extras[f".score.{_score_format(arguments)}"] = "after"
     return extras

@@ -1,6 +1,6 @@
 """A written score as a song: repeats played, ties joined, and each verse sung in its turn."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -121,7 +121,7 @@ def tempo_changes(written: Written, placed: Sequence[Placed]) -> dict[int, float
 def key_changes(
     written: Written, placed: Sequence[Placed], notes: Sequence[WrittenNote], chords: Mapping[int, Chord | None]
 ) -> dict[int, Key]:
-    """Programs call every signature major, so how a passage starts and ends says which of its two keys it is in."""
+    """Programs call every signature major, so how a passage ends says which of its two keys it is in."""
     first = next((bar.signature for bar in written.bars if bar.signature), None)
     if first is None:
         return {}
@@ -130,9 +130,8 @@ def key_changes(
     keys = {}
     for start, end in pairwise([*signatures, placed[-1].end]):
         sharps, is_minor = signatures[start]
-        major, minor = (Key.of_signature(sharps, mode).tonic for mode in (False, True))
-        inside = [root for tick, root in roots if start <= tick < end] or [major]
-        is_minor |= inside[-1] == minor or (inside[0] == minor and inside[-1] != major)
+        last = bisect_left(roots, (end,)) - 1
+        is_minor |= last >= 0 and roots[last][1] == Key.of_signature(sharps, True).tonic
         keys[start] = Key.of_signature(sharps, is_minor)
     return keys
 

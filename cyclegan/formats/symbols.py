@@ -90,7 +90,7 @@ def read_symbol(text: str) -> Chord | None:
 def write_symbol(chord: Chord | None, key: Key) -> str:
     if chord is None:
         return NO_CHORD
-    return root_name(chord, key) + _write_kind(chord) + (f"/{bass_name(chord, key)}" * (chord.bass != chord.root))
+    return root_name(chord, key) + write_kind(chord) + (f"/{bass_name(chord, key)}" * (chord.bass != chord.root))
 
 
 def _pitch_class(letter: str, accidental: str) -> int:
@@ -150,7 +150,7 @@ def _as_quality(triad: str, added: set[int]) -> tuple[str, tuple[int, ...]]:
     return qualities[root, third, fifth], tuple(sorted(added))
 
 
-def _write_kind(chord: Chord) -> str:
+def write_kind(chord: Chord) -> str:
     if (chord.quality, chord.added) == ("maj", (NO_THIRD,)):
         return "5"
     if (chord.quality, chord.added) == ("7", ALTERED):

@@ -7,6 +7,7 @@ from functools import cached_property
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.errors import CycleganError
 from cyclegan.formats.midi import read_midi
+from cyclegan.notation.sheet import Sheet
 from cyclegan.project.library import Library
 from cyclegan.project.project import Take
 from cyclegan.render.picture import draw_songs
@@ -28,6 +29,10 @@ class Version:
     def own_analysis(self) -> Analysis:
         """What is heard in these very notes, on the song's bars."""
         return Analysis(self.song, known_grid=self.analysis.grid) if self.take else self.analysis
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return self.result.sheet if self.result else Sheet.of(self.own_analysis)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -63,6 +68,10 @@ class Pair:
     @property
     def song(self) -> Song:
         return self.after.song
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.after.sheet
 
     def picture(self, kind: str) -> bytes:
         if self.result:

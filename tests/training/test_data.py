@@ -48,7 +48,7 @@ def test_prepared_data_is_cached_until_a_file_changes(genres, tmp_path, monkeypa
     folder = shutil.copytree(genres[0], tmp_path / "songs")
     first = prepare(folder)
     with monkeypatch.context() as patch:
-        patch.setattr(preparing, "read_midi", None)
+        patch.setattr(preparing, "read_song", None)
         assert prepare(folder) == first
     (folder / "song-0.mid").write_bytes(made_up_song(0, 99))
     assert prepare(folder) != first

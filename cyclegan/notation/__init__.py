@@ -1,0 +1,1 @@
+"""From a performance to a score that can be read. Verovio does the engraving."""
