@@ -14,6 +14,7 @@ from cyclegan.errors import CycleganError, explaining
 
 # A4, in tenths of a millimetre
 PAGE = {"Width": 2100, "Height": 2970, "MarginTop": 170, "MarginBottom": 110, "MarginLeft": 130, "MarginRight": 120}
+SCREEN = {"pageWidth": 1800, "pageMarginTop": 70, "adjustPageHeight": True, "justifyVertically": False}
 TITLE = re.compile(r'(?s)(class="pgHead.*?font-size=")([1-9]\d*)px"([^>]*>)([^<]*)')
 HIDDEN_DEGREE = re.compile(r'<degree print-object="no">.*?</degree>')  # Verovio would print it.
 MUSIC_FONT, TEXT_FONT = "Leipzig", "Libertinus Serif"
@@ -40,22 +41,17 @@ BOOK = """#set document(date: none)
 _ENGRAVER = threading.Lock()  # Verovio's toolkits share state.
 
 
-def pages(musicxml: str, staves: int) -> Iterator[str]:
-    """Each is engraved when it is asked for. The more staves, the smaller they are."""
+def pages(musicxml: str, staves: int, is_for_screen: bool = False) -> Iterator[str]:
+    """Each is engraved when it is asked for. On paper, the more staves, the smaller they are."""
     import verovio
 
     shrink = max(1.05 if staves <= 2 else 1.35, staves / 9.5)
+    paper = {f"page{name}": min(round(size * shrink), 500 if "Margin" in name else 60_000) for name, size in PAGE.items()}
     with _ENGRAVER:
         verovio.enableLog(verovio.LOG_OFF)
         toolkit = verovio.toolkit(False)
         toolkit.setResourcePath(str(files("verovio") / "data"))  # Its default is only set for the importing thread.
-        toolkit.setOptions(
-            OPTIONS
-            | {
-                f"page{name}": min(round(size * shrink), 500 if "Margin" in name else 60_000)
-                for name, size in PAGE.items()
-            }
-        )
+        toolkit.setOptions(OPTIONS | (SCREEN if is_for_screen else paper))
         if not toolkit.loadData(HIDDEN_DEGREE.sub("", musicxml)):
             raise CycleganError("The score could not be engraved; save it as MusicXML instead.")
     for number in range(1, toolkit.getPageCount() + 1):

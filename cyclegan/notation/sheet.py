@@ -70,12 +70,6 @@ class Sheet:
         return self.timeline.bar_at(max(ends, default=1) - 1) + 1
 
     @cached_property
-    def bars_s(self) -> list[float]:
-        """When each bar starts, and when the last ends."""
-        beats = np.searchsorted(self.timeline.beats, [0, *(bar.end for bar in self.timeline.bars[: self.bar_count])])
-        return list(self.song.seconds(self.analysis.grid.in_ticks(beats)).clip(0).tolist())
-
-    @cached_property
     def lyrics(self) -> list[Syllable]:
         return syllables(self.song, self.analysis.grid, self.timeline)
 
