@@ -1,6 +1,7 @@
 import io
 import random
 import re
+import shutil
 import time
 import zipfile
 
@@ -84,6 +85,20 @@ def test_repeats_are_played_however_they_are_formed(signs, order):
     assert "".join("C D EF G A B"[pitch % 12] for pitch in pitches) == order
 
 
+def test_a_timewise_score_with_tempo_dynamics_pedal_and_drums():
+    marks = '<dynamics><p/></dynamics></direction-type><direction-type><pedal type="start"/>'
+    drum = "<note><unpitched><display-step>G</display-step><display-octave>5</display-octave></unpitched>"
+    parts = (
+        opening() + f'<direction><direction-type>{marks}</direction-type><sound tempo="60"/></direction>' + note("C4"),
+        opening() + drum + "<duration>8</duration><notehead>x</notehead></note>",
+    )
+    bar = "".join(f'<part id="P{index}">{part}</part>' for index, part in enumerate(parts))
+    song = read_song(f'<score-timewise><measure number="1">{bar}</measure></score-timewise>'.encode())
+    assert [part.kind for part in song.parts] == ["pitched", "drums"]
+    assert (song.notes[["pitch", "velocity"]].tolist(), song.duration_s) == ([(60, 52), (42, 80)], 4)
+    assert bytes((0xB0, 64, 127)) in [event.data for event in song.events]
+
+
 def test_a_bar_that_a_repeat_cuts_in_two_is_one_bar():
     grid = analyse(
         musicxml([opening() + note("C4", 2), note("D4"), note("E4", 6) + CLOSE, note("F4", 2), note("G4")])
@@ -117,6 +132,14 @@ def test_scores_work_in_commands_batches_and_training_folders(tmp_path):
     assert main(["transfer", str(folder), "--to", "jazz", "-o", str(out := tmp_path / "out")]) == 0
     assert sorted(path.name for path in out.iterdir()) == ["a.mid", "b.mid", "c.mid"]
     assert [source.problem for source in read_sources(folder)][:3] == [""] * 3
+
+
+def test_a_genre_is_prepared_from_scores(labelled, tmp_path):
+    (folder := tmp_path / "standards").mkdir()
+    for path in sorted(labelled.glob("openewld/val/*.mxl"))[:10]:
+        shutil.copy(path, folder)
+    assert main(["prepare", str(folder), "-o", str(out := tmp_path / "standards.npz")]) == 0
+    assert len({song for split in ("train", "val", "test") for song in np.load(out)[f"{split}_songs"]}) == 10
 
 
 def test_a_take_does_not_pass_on_what_its_score_stated():

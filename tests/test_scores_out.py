@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from xml.etree import ElementTree
 
+import mido
 import pytest
 from hypothesis import given, settings
 
@@ -155,6 +156,16 @@ def test_a_score_has_its_heading_chords_marks_words_and_staves(takes):
     drums = root.findall("part")[-1]
     assert (drums.findtext(".//clef/sign"), drums.findtext(".//notehead")) == ("percussion", "x")
     assert not drums.findall(".//pitch")
+
+
+@pytest.mark.parametrize("kind", ["lyrics", "text"])
+@pytest.mark.parametrize("words", [["Twin", "kle ", "star\r"], ["/Twin", "kle", " star"], ["Twin-", "kle", "star"]])
+def test_a_midi_files_lyrics_are_set_under_its_tune(kind, words):
+    tune = played([(480 * beat, 470, 60 + beat % 5) for beat in range(4, 40)])
+    sung = [(480 * beat, mido.MetaMessage(kind, text=word)) for beat, word in enumerate(words * 12, 4)]
+    root = tree(documents.lead_sheet(Sheet.of(analyse(midi_bytes(tune + sung)))))
+    found = [(one.findtext("syllabic"), one.findtext("text")) for one in root.iter("lyric")]
+    assert found == [("begin", "Twin"), ("end", "kle"), ("single", "star")] * 12
 
 
 def test_each_hand_gets_what_it_can_reach(takes):

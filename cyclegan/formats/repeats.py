@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+MOST_ENDINGS = 16
+
 
 @dataclass
 class Signs:
@@ -69,7 +71,7 @@ def _ending_groups(bars: Sequence[Signs]) -> list[list[int]]:
     seen: set[int] | None = None
     for index, bar in enumerate(bars):
         if bar.ending:
-            if seen is None or (1 in seen and 1 in bar.ending):
+            if seen is None or (1 in seen and 1 in bar.ending) or len(groups[-1]) == MOST_ENDINGS:
                 groups.append([])
                 seen = set()
             groups[-1].append(index)

@@ -90,7 +90,7 @@ def read_written(data: bytes) -> Written:
                 reader.read(measure, bar)
         except (ValueError, KeyError, ArithmeticError):
             raise CycleganError(f"the score has an impossible value in {where}") from None
-    title = root.findtext("work/work-title") or root.findtext("movement-title")
+    title = root.findtext("movement-title") or root.findtext("work/work-title")
     return Written(_plain(title), _plain(root.findtext("identification/creator[@type='composer']")), parts, bars)
 
 

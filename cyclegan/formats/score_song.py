@@ -62,7 +62,8 @@ def laid_out(written: Written, order: Iterable[int]) -> list[Placed]:
             tick = -length % (beat_steps(meter)[0] * STEP)
         placed.append(Placed(index, bar, tick, tick + length, meter))
         tick += length
-        events += 1 + len(bar.notes) + len(bar.chords) + len(bar.tempos) + len(bar.pedals)
+        marks = bar.notes, bar.chords, bar.tempos, bar.pedals, *bar.velocities.values()
+        events += len(written.parts) + sum(map(len, marks))
         if tick > MOST_BEATS * TICKS or events > MOST_NOTES:
             raise CycleganError(TOO_LONG)
     if not placed:

@@ -46,7 +46,9 @@ def pages(musicxml: str, staves: int, is_for_screen: bool = False) -> Iterator[s
     import verovio
 
     shrink = max(1.05 if staves <= 2 else 1.35, staves / 9.5)
-    paper = {f"page{name}": min(round(size * shrink), 500 if "Margin" in name else 60_000) for name, size in PAGE.items()}
+    paper = {
+        f"page{name}": min(round(size * shrink), 500 if "Margin" in name else 60_000) for name, size in PAGE.items()
+    }
     with _ENGRAVER:
         verovio.enableLog(verovio.LOG_OFF)
         toolkit = verovio.toolkit(False)
