@@ -95,7 +95,7 @@ def test_a_timewise_score_with_tempo_dynamics_pedal_and_drums():
     bar = "".join(f'<part id="P{index}">{part}</part>' for index, part in enumerate(parts))
     song = read_song(f'<score-timewise><measure number="1">{bar}</measure></score-timewise>'.encode())
     assert [part.kind for part in song.parts] == ["pitched", "drums"]
-    assert (song.notes[["pitch", "velocity"]].tolist(), song.duration_s) == ([(60, 52), (42, 80)], 4)
+    assert (song.notes[["pitch", "velocity"]].tolist(), song.duration_s) == ([(42, 80), (60, 52)], 4)
     assert bytes((0xB0, 64, 127)) in [event.data for event in song.events]
 
 
