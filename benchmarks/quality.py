@@ -18,9 +18,8 @@ from cyclegan.evaluation.scores import Cycle, Scores, score_cycles
 from cyclegan.evaluation.tables import direction_header, direction_row, text_table
 from cyclegan.files import write_json
 from cyclegan.formats.midi import read_midi
-from cyclegan.gan.architecture import VARIANTS
 from cyclegan.gan.roll import Roll, cut_phrases, is_full_phrase, song_roll
-from cyclegan.models.catalogue import GENRES, Model, shipped_models
+from cyclegan.models.catalogue import GENRES, SHIPPED_VARIANTS, Model, shipped_models
 from cyclegan.models.store import load_classifier
 from cyclegan.song.song import Song
 
@@ -61,7 +60,7 @@ def score(model: Model, songs: dict[str, list[Song]], arguments: argparse.Namesp
 
 def main() -> None:
     parser = corpus_parser(__doc__)
-    parser.add_argument("--variants", nargs="+", default=VARIANTS)
+    parser.add_argument("--variants", nargs="+", default=SHIPPED_VARIANTS)
     parser.add_argument("--strengths", nargs="+", type=float, default=[1.0], help="several give the strength curve")
     parser.add_argument("--every", type=int, default=1, help="take every n-th song")
     parser.add_argument("--write-cards", action="store_true", help="also run the round trip, and store the scores")
@@ -71,7 +70,7 @@ def main() -> None:
     for variant in arguments.variants:
         for strength in arguments.strengths:
             directions = []
-            for model in (model for model in shipped_models() if model.card.variant == variant):
+            for model in (model for model in shipped_models() if model.variant == variant):
                 scores = score(model, songs, arguments, strength)
                 directions += scores["directions"]
                 if arguments.write_cards and strength == 1:

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
 from cyclegan.errors import CycleganError
-from cyclegan.gan.architecture import VARIANTS
-from cyclegan.models.catalogue import DEFAULT_VARIANT
+from cyclegan.models.catalogue import DEFAULT_VARIANT, SHIPPED_VARIANTS
 from cyclegan.option_kinds import (
     BarRange,
     ChartText,
@@ -125,7 +124,7 @@ class Options(Corrections):
     source: str | None = option(
         None, Genre(may_be_detected=True), "the song's genre; detected if left out", flag="--from"
     )
-    variant: str = option(DEFAULT_VARIANT, Choice(VARIANTS), "which of the shipped models", engine=RESTYLE)
+    variant: str = option(DEFAULT_VARIANT, Choice(SHIPPED_VARIANTS), "which of the shipped models", engine=RESTYLE)
     strength: float = option(1.0, Number(0, 2, 0.05), "0 is untouched, 2 is bold", "strength {}", engine=RESTYLE)
     plain: bool = option(
         False, Switch(), "the model's note edits only, without feel, band and drums", "plain", engine=RESTYLE

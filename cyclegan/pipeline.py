@@ -11,7 +11,7 @@ from cyclegan.arranger.style import Style
 from cyclegan.errors import CycleganError
 from cyclegan.formats.convert import SongLike, load_song
 from cyclegan.gan.roll import in_model_range
-from cyclegan.models.catalogue import Model, check_genres, open_model, shipped_model
+from cyclegan.models.catalogue import PAPER_GENRES, PAPER_VARIANT, Model, check_genres, open_model, shipped_model
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Corrections, Options
 from cyclegan.perform.feel import apply_feel, find_feel
@@ -19,7 +19,7 @@ from cyclegan.perform.refit import on_chords
 from cyclegan.rearrange import chosen_style, rearrange, section_styles
 from cyclegan.redrum import redrum
 from cyclegan.reorchestrate import band_style, reorchestrate
-from cyclegan.restyle import SWUNG_GENRE, has_swung_genre, mended, restyle, restyle_back
+from cyclegan.restyle import SWUNG_GENRE, double_time, has_swung_genre, mended, restyle, restyle_back
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
@@ -109,6 +109,8 @@ def _source_genre(scope: Scope) -> tuple[str, tuple[str, ...]]:
     given, target = scope.options.source, scope.options.to
     if given is not None and given.casefold() != target.casefold():
         return given, ()
+    if scope.options.variant == PAPER_VARIANT:
+        return next(genre for genre in PAPER_GENRES if genre != target.casefold()), ()
     heard = scope.analysis.genre
     source = likeliest_source(heard, target)
     if heard.get(target.casefold(), 0) > heard.get(source, 0):
@@ -125,7 +127,9 @@ def _perform(draft: Draft, scope: Scope, band: Style | None) -> Song:
     amount = options.feel * min(options.strength, 1)
     swings, swing = draft.target.casefold() == SWUNG_GENRE, None
     if amount and has_swung_genre(draft) and in_model_range(analysis.song).any():
-        feel = find_feel(song, analysis.song, analysis.grid, swings, amount, scope.beats)
+        feel = find_feel(
+            song, analysis.song, analysis.grid, double_time(scope) if swings else None, amount, scope.beats
+        )
         song = apply_feel(song, analysis.song, feel, analysis.grid.beat_ticks[scope.beats.start], scope.kept_parts)
         song, swing = mended(song, scope, feel.warp), feel if swings else None
     return reorchestrate(song, scope, band, swing) if band else redrum(song, scope, swing)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.gan.edits import Permissions, apply_edits
-from cyclegan.gan.roll import Roll, in_model_range, song_roll
+from cyclegan.gan.roll import in_model_range, song_roll
 from cyclegan.gan.whole_song import rewritten
 from cyclegan.models.catalogue import GENRES, Model
 from cyclegan.models.store import load_generator
@@ -22,14 +22,13 @@ from cyclegan.song_sheet import song_sheet
 SWUNG_GENRE = "jazz"
 
 
-def restyle(scope: Scope, model: Model, after: Roll | None = None) -> Draft:
-    """`after` is the generator's roll, where it has been run already."""
+def restyle(scope: Scope, model: Model) -> Draft:
     target = model.genre_index(scope.options.to)
     return Draft(
-        _edited(scope.audible, scope, model, target, after),
+        _edited(scope.audible, scope, model, target),
         source=model.card.genres[1 - target],
         target=model.card.genres[target],
-        engine=model.card.variant if model.home == "shipped" else model.name,
+        engine=model.variant if model.home == "shipped" else model.name,
         judge=model,
         model=model,
         remarks=() if in_model_range(scope.analysis.song).any() else ("There are no pitched notes to transfer.",),
@@ -47,24 +46,28 @@ def mended(song: Song, scope: Scope, warp: Callable[[Ints], Ints] = lambda ticks
     return tidied(song, analysis.song, ~_editable(song, scope) | _protected(song, scope))
 
 
-def _edited(song: Song, scope: Scope, model: Model, target: int, after: Roll | None = None) -> Song:
+def double_time(scope: Scope) -> Mask:
+    """The beats in which sixteenths swing. Drums that are about to be replaced have no say."""
+    with_drums = scope.options.drums == "keep" and scope.options.band == "original"
+    return double_time_beats(scope.analysis.song, scope.analysis.grid, with_drums)
+
+
+def _edited(song: Song, scope: Scope, model: Model, target: int) -> Song:
     analysis, grid, beats = scope.analysis, scope.analysis.grid, scope.beats
     strength, protect = scope.options.strength, scope.options.melody != "none"
     if strength == 0:
         return song
     before = song_roll(song, grid)
-    if after is None:
-        generator, sheet = load_generator(model, 1 - target), song_sheet(song, analysis)
-        in_any_key = bool(model.card.recipe.get("transpose"))
-        after = song.memo.recall(
-            ("rewritten", grid, model, target, strength, protect, sheet.tobytes()),
-            lambda: rewritten(generator, before, sheet, grid, strength, protect, in_any_key),
-        )
+    generator, sheet = load_generator(model, 1 - target), song_sheet(song, analysis)
+    after = song.memo.recall(
+        ("rewritten", grid, model, target, strength, protect, sheet.tobytes()),
+        lambda: rewritten(generator, before, sheet, grid, strength, protect, model.card.centre(1 - target)),
+    )
     protected = _protected(song, scope)
     # A bare tune has no other line, so any new note would be a wrong note in the tune.
     may_add = not protected[in_model_range(song)].all()
     first, end = grid.first_steps[[beats.start, beats.stop]].tolist()
-    part, straight = analysis.melody_part if protect else None, _straight_beats(analysis, model.card.genres[target])
+    part, straight = analysis.melody_part if protect else None, _straight_beats(scope, model.card.genres[target])
     allowed = Permissions(_editable(song, scope), protected, part, first, end, may_add, straight)
     return mended(apply_edits(song, grid, before, after, allowed), scope)
 
@@ -78,11 +81,11 @@ def can_swing(analysis: Analysis) -> bool:
     return bool((analysis.grid.beat_steps == STEPS_PER_BEAT).any() and in_model_range(analysis.song).any())
 
 
-def _straight_beats(analysis: Analysis, target: str) -> Mask:
+def _straight_beats(scope: Scope, target: str) -> Mask:
     """Of a genre that is not ours, only its model knows whether it swings."""
     if target.casefold() == SWUNG_GENRE:
-        return double_time_beats(analysis.song, analysis.grid)
-    return np.full(len(analysis.grid.beat_steps), target.casefold() in GENRES)
+        return double_time(scope) & (scope.options.feel > 0 and not scope.options.plain)
+    return np.full(len(scope.analysis.grid.beat_steps), target.casefold() in GENRES)
 
 
 def _protected(song: Song, scope: Scope) -> Mask:

@@ -3,6 +3,7 @@ import pytest
 
 from cyclegan import transfer
 from cyclegan.formats.midi import read_midi, write_midi
+from cyclegan.perform.double_time import double_time_beats
 from cyclegan.perform.feel import apply_feel, find_feel
 from cyclegan.song.grid import written_grid
 from tests.songs import JAZZ, POP, midi_bytes, notes, on_channel, other_events, played
@@ -13,8 +14,9 @@ def felt(places, swing=True, amount=1.0, bpm=120):
     rows = [(480 * beat + place, 60, 60 + index) for beat in range(16) for index, place in enumerate(places)]
     song = read_midi(midi_bytes([(0, mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(bpm))), *played(rows)]))
     grid = written_grid(song)
+    double_time = double_time_beats(song, grid, True) if swing else None
     result = apply_feel(
-        song, song, find_feel(song, song, grid, swing, amount, range(len(grid.beat_steps))), 0, frozenset()
+        song, song, find_feel(song, song, grid, double_time, amount, range(len(grid.beat_steps))), 0, frozenset()
     )
     return [note.start % 480 for note in notes(write_midi(result))[: len(places)]]
 

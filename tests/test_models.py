@@ -30,7 +30,7 @@ from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.song.grid import written_grid
-from tests.songs import POP, made_up_song
+from tests.songs import CLASSIC, POP, made_up_song
 
 SIZES = shipped_model("jazz", "pop", "base").card.as_json()["architecture"]
 
@@ -84,12 +84,25 @@ def test_strength_zero_returns_the_roll():
     assert np.array_equal(generator.transfer(roll, places, strength=0), roll)
 
 
-def test_nine_different_models_fit_the_box():
+def test_ten_different_models_fit_the_box():
     models = shipped_models()
-    assert len({(frozenset(model.card.genres), model.card.variant) for model in models}) == 9
-    assert len({(model.folder / f"{model.stem}.safetensors").read_bytes() for model in models}) == 9
+    assert len({(frozenset(model.card.genres), model.variant) for model in models}) == 10
+    assert [model.card.architecture.lead_sheet for model in models].count(True) == 9
+    assert len({(model.folder / f"{model.stem}.safetensors").read_bytes() for model in models}) == 10
     assert all(model.card.recipe and model.card.data and model.card.scores["directions"] for model in models)
     assert sum(path.stat().st_size for path in bundled("checkpoints").rglob("*")) < 30e6
+
+
+def test_the_papers_own_networks_ship_small_and_keep_the_song():
+    model = shipped_model("classic", "jazz", "paper")
+    assert model.card.architecture.network == "paper"
+    assert model.weights_file.stat().st_size < 5e6
+    take = transfer(CLASSIC, "jazz", variant="paper")
+    assert take.title == "classic → jazz, paper"
+    assert take.counts["added"] + take.counts["removed"] > 10
+    assert take.content["chroma"] > 0.85
+    with pytest.raises(CycleganError, match="it knows jazz and classic"):
+        transfer(CLASSIC, "pop", variant="paper")
 
 
 def test_metrics_on_a_worked_example():

@@ -27,7 +27,7 @@ def prepared(source: Path, paper_filters: bool) -> Genre:
 def run(arguments: argparse.Namespace) -> int:
     outputs, paths = Outputs(arguments.force, [arguments.source]), [_npz(arguments.out)] if arguments.out else []
     outputs.check_places(paths)
-    genre = prepared(arguments.source, arguments.preset == "paper")
+    genre = prepared(arguments.source, PRESETS[arguments.preset].is_paper)
     print(*genre.report.lines(), sep="\n")
     with outputs:
         for path in paths:

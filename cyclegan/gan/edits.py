@@ -5,31 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cyclegan.gan.added_notes import Wanted, given_out, raised_bass
 from cyclegan.gan.matching import UNMATCHED, RollNotes, successors
 from cyclegan.gan.places import between_compound_eighths, step_places
-from cyclegan.gan.roll import LOWEST_PITCH, MIDDLE_C, Roll, draw_notes, in_model_range, model_notes, note_cells
+from cyclegan.gan.roll import MIDDLE_C, Roll, draw_notes, in_model_range, model_notes, note_cells
 from cyclegan.gan.studio.cells import beside, lowest
 from cyclegan.song.channels import while_pitched
 from cyclegan.song.collisions import without_collisions
-from cyclegan.song.general_midi import BASSES, ONE_AT_A_TIME
 from cyclegan.song.grid import Grid
-from cyclegan.song.song import Floats, Ints, Mask, Notes, Song, new_notes, retimed
+from cyclegan.song.song import Floats, Ints, Mask, Notes, Song, retimed
 from cyclegan.song.sounding import audible_notes, transposition
 
-NEIGHBOURS = np.arange(-32, 16)
-NOTES_AT_ONCE = 20_000
-# In semitones of distance: how much less fitting a neighbour is per step away, if it bends, and if it is out of
-# range or has a line of its own to play.
-STEP_COST, BEND_COST, OUT_OF_RANGE_COST, BASS_BONUS = 0.5, 6, 24, 8
 LOWEST_DOUBLING = MIDDLE_C - 5
-NEW_NOTE_LOUDNESS = 0.88
-# The lowest note of General MIDI's guitars, strings, brass, reeds and pipes. The rest can play anything.
-LOWEST_PLAYABLE = (
-    dict.fromkeys(range(24, 32), 40)
-    | {40: 55, 41: 48, 42: 36, 56: 54, 57: 40, 59: 54, 60: 35, 110: 55}
-    | {64: 56, 65: 49, 66: 44, 67: 36, 68: 58, 69: 52, 70: 34, 71: 50}
-    | dict.fromkeys(range(72, 80), 60)
-)
+HABITUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -75,10 +63,20 @@ def apply_edits(song: Song, grid: Grid, before: Roll, after: Roll, allowed: Perm
     off_limits &= draw_notes(notes[~fixed], grid) == 0
     may_add = ~off_limits[new.start, new.column] & (new.start >= allowed.first_step) & (new.start < allowed.end_step)
     is_bass = (new.column == lowest(np.sign(after)[None])[0, new.start, 0]) & (new.column < MIDDLE_C)
-    donors = notes[editable & ~protected] if (editable & ~protected).any() else notes[editable]
-    added = _new_notes(song, donors, rewrite._replace(is_added=is_added & may_add & allowed.may_add), is_bass)
-    raised = _raised_bass(song, notes[~(survives | fixed)], rewrite._replace(is_added=~is_added & is_bass))
-    added = np.concatenate([added, raised])
+    wanted, kept = (
+        Wanted(new.start[rows], new.end[rows], new.column[rows], is_bass[rows])
+        for rows in (is_added & may_add & allowed.may_add, ~is_added)
+    )
+    low, high = grid.step_ticks[[allowed.first_step, allowed.end_step]]
+    ticks = rewrite.ticks.clip(np.ceil(low), min(high, song.end_tick))
+    is_accompanying = song.instruments[notes["part"]] != allowed.melody_part
+    donors = next(notes[rows] for rows in (~fixed & is_accompanying, ~fixed, editable) if rows.any())
+    added = np.concatenate(
+        [
+            given_out(wanted, donors, edited[survives | fixed], song, grid, ticks),
+            raised_bass(kept, notes[~(survives | fixed)], song, grid, ticks),
+        ]
+    )
     result = np.concatenate([song.notes[~visible], edited[survives | fixed], added])
     stands = np.concatenate([np.ones((~visible).sum(), bool), ~editable[survives | fixed], np.zeros(len(added), bool)])
     return replace(song, notes=without_collisions(result, song, fixed=stands))
@@ -92,8 +90,9 @@ def played_ticks(song: Song, grid: Grid) -> Floats:
     ticks, lengths = grid.step_ticks.copy(), np.gradient(grid.step_ticks)
     lateness = (onsets[first + count // 2] - ticks[struck]) / lengths[struck]
     in_beat = np.append(step_places(grid) % 4, 0)
-    for sixteenth in np.unique(in_beat[struck]):
-        ticks += (in_beat == sixteenth) * np.median(lateness[in_beat[struck] == sixteenth]) * lengths
+    for sixteenth in range(4):  # The odd note that falls near a sixteenth says nothing of where the band plays it.
+        there = in_beat[struck] == sixteenth
+        ticks += (in_beat == sixteenth) * np.median(lateness[there | (there.mean() < HABITUAL_SHARE)]) * lengths
     # A sixteenth between the eighths of 6/8 is a 4/4 habit of the models, unless the song has one there.
     foreign = np.flatnonzero(between_compound_eighths(grid))
     ticks[struck] = onsets[first + count // 2]
@@ -118,9 +117,10 @@ def _follow(notes: Notes, protected: Mask, old_end: Ints, successor: Ints, rewri
     start, end, column = note_cells(notes, grid)
     new_start = new.start[successor].clip(allowed.first_step, allowed.end_step - 1)
     new_start = np.where(ticks[new_start] == ticks[new_start - 1], start, new_start)  # The song has no such step.
-    is_swung = (step_places(grid)[start] % 4 == 2) & (new_start > start)
-    new_start = np.where(is_swung & np.repeat(allowed.straight_beats, grid.beat_steps)[start], start, new_start)
-    new_start = _with_their_chords(start, new_start, notes["part"], protected)
+    stays_straight = (step_places(grid) % 4 == 2) & np.repeat(allowed.straight_beats, grid.beat_steps)
+    new_start = np.where((new_start > start) & stays_straight[start], start, new_start)
+    is_upbeat = new.end[successor] <= start  # It is over before its chord, and so no longer part of it.
+    new_start = np.where(is_upbeat, new_start, _with_their_chords(start, new_start, notes["part"], protected))
     new_start = _with_the_tune(start, column, new_start, protected)
     # A note held under later strikes of its pitch lasts until the new roll falls silent or adds a strike.
     continues = np.append((new.column[1:] == new.column[:-1]) & (new.start[1:] == new.end[:-1]) & ~is_added[1:], False)
@@ -156,54 +156,3 @@ def _with_the_tune(start: Ints, column: Ints, new_start: Ints, protected: Mask) 
         doubles = (places[partner] == places + octave) & ~protected & (column >= LOWEST_DOUBLING)
         new_start = np.where(doubles, new_start[partner], new_start)
     return new_start
-
-
-def _raised_bass(song: Song, removed: Notes, rewrite: _Rewrite) -> Notes:
-    """Where the lowest note is now another player's, an octave up, the bass player doubles it and does not drop out."""
-    new, is_lowest, grid, ticks, _ = rewrite
-    removed = removed[np.isin([part.program for part in song.parts], BASSES)[removed["part"]]]
-    start, _, column = note_cells(removed, grid)
-    _, mine, theirs = np.intersect1d(new.key_of(start, column + 12), new.key[is_lowest], return_indices=True)
-    old, end = removed[mine], np.minimum(removed["end"][mine], ticks[new.end[is_lowest][theirs]])
-    raised = new_notes(old["start"], end, old["pitch"] + 12, old["velocity"], old["part"])
-    raised["pitch"] -= transposition(raised, song)
-    return raised.compress((raised["end"] > raised["start"]) & (raised["pitch"] >= 0) & (raised["pitch"] < 128))
-
-
-def _new_notes(song: Song, donors: Notes, rewrite: _Rewrite, is_bass: Mask) -> Notes:
-    """Each takes its part and velocity from the nearest note in pitch and time. The lowest goes to a bass if it can.
-
-    A note too low for its instrument goes up an octave, or else is left out.
-    """
-    new, is_added, grid, ticks, allowed = rewrite
-    if (accompanying := song.instruments[donors["part"]] != allowed.melody_part).any():
-        donors = donors[accompanying]
-    donor_start, donor_end, donor_column = note_cells(donors, grid)
-    bent = {
-        (event.track, event.data[0] % 16) for event in song.events if event.data[0] >> 4 == 0xE and event.data[2] != 64
-    }
-    bends = np.array([(part.track, part.channel % 16) in bent for part in song.parts])[donors["part"]]
-    start, column = new.start[is_added], new.column[is_added]
-    programs = [part.program for part in song.parts]
-    floor = np.array([LOWEST_PLAYABLE.get(program, 0) for program in programs])[donors["part"]] - LOWEST_PITCH
-    on_bass, is_single = (np.isin(programs, list(kind))[donors["part"]] for kind in (BASSES, ONE_AT_A_TIME))
-    nearest = np.zeros(len(start), np.int64)
-    for first in range(0, len(start), NOTES_AT_ONCE):
-        rows = slice(first, first + NOTES_AT_ONCE)
-        step = start[rows, None]
-        near = (np.searchsorted(donor_start, step) + NEIGHBOURS).clip(0, len(donors) - 1)
-        steps_away = np.maximum(donor_start[near] - step, step + 1 - donor_end[near]).clip(0)
-        cost = np.abs(donor_column[near] - column[rows, None]) + STEP_COST * steps_away + BEND_COST * bends[near]
-        cost += OUT_OF_RANGE_COST * (column[rows, None] < floor[near])
-        is_its_line = (on_bass[near] & is_bass[is_added][rows, None]) | (donor_column[near] == column[rows, None])
-        cost += np.where(is_its_line, -BASS_BONUS * on_bass[near], OUT_OF_RANGE_COST * is_single[near])
-        nearest[rows] = near[np.arange(len(near)), cost.argmin(1)]
-    low, high = grid.step_ticks[[allowed.first_step, allowed.end_step]]
-    start_tick = np.maximum(ticks[start], np.ceil(low))
-    end_tick = np.minimum(ticks[new.end[is_added]], min(high, song.end_tick))
-    velocity = np.ceil(donors["velocity"][nearest] * NEW_NOTE_LOUDNESS)
-    column = column + 12 * (column < floor[nearest])
-    added = new_notes(start_tick, end_tick, column + LOWEST_PITCH, velocity, donors["part"][nearest])
-    added["pitch"] -= transposition(added, song)
-    playable = (column >= floor[nearest]) & (added["pitch"] >= 0) & (added["pitch"] < 128)
-    return added.compress((added["end"] > added["start"]) & playable & while_pitched(added, song))

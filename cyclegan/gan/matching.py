@@ -28,3 +28,10 @@ def successors(old: RollNotes, new: RollNotes) -> Ints:
         successor[hit] = found[hit]
         free[found[hit]] = False
     return successor
+
+
+def written_starts(old: RollNotes, new: RollNotes) -> Ints:
+    """For each new note, where the old one started that it succeeds, or else its own start."""
+    successor, starts = successors(old, new), new.start.copy()
+    starts[successor[successor != UNMATCHED]] = old.start[successor != UNMATCHED]
+    return starts

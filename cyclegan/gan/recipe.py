@@ -109,7 +109,7 @@ class Recipe:
 
     @property
     def is_paper(self) -> bool:
-        return self.preset == "paper"
+        return self.preset.startswith("paper")
 
     @property
     def generator(self) -> Architecture:
@@ -155,7 +155,7 @@ PRESETS = {
         figures=False,
         lead_sheet=False,
         deep_features=False,
-        sigma_d=1.0,
+        sigma_d=0.1,
         noise="absolute",
         shared_noise=True,
         logit_noise=0.0,
@@ -175,6 +175,18 @@ PRESETS = {
         stiffness_weight=0.0,
     ),
 }
+PRESETS["paper-small"] = replace(
+    PRESETS["paper"],
+    preset="paper-small",
+    epochs=0,
+    steps=15_000,
+    width=16,
+    residual_blocks=2,
+    discriminator_width=16,
+    batch=4,
+    bars=2,
+    learning_rate=1e-3,
+)
 NETWORK_SETTINGS = (
     *("preset", "width", "pitch_width", "dilations", "residual_blocks", "figures", "lead_sheet"),
     *("discriminator_width", "discriminator_pitch_width", "discriminator_dilations", "discriminator_kernels"),
@@ -196,7 +208,7 @@ def make_recipe(*layers: Mapping[str, Any]) -> Recipe:
     if unknown := values.keys() - {field.name for field in fields(Recipe)}:
         raise CycleganError(f"There is no setting {min(unknown)}; docs/training.md lists them.")
     if (preset := str(values.get("preset", "studio"))) not in PRESETS:
-        raise CycleganError(f"The preset must be {' or '.join(PRESETS)}, not {preset}.")
+        raise CycleganError(f"The preset must be one of {', '.join(PRESETS)}, not {preset}.")
     return replace(PRESETS[preset], **values)
 
 

@@ -77,6 +77,12 @@ def roll_song(roll: Roll) -> Song:
     return Song("phrases.mid", 4 * ticks, notes, (Part(0, 0, 0, "pitched"),), (), (len(roll) * ticks,))
 
 
+def mean_pitch(rolls: Roll) -> int:
+    """In whole numbers throughout, so that it moves exactly as the music does."""
+    counts = (rolls == ONSET).reshape(-1, PITCHES).sum(0)
+    return LOWEST_PITCH + int((2 * counts @ np.arange(PITCHES) + counts.sum()) // (2 * counts.sum()))
+
+
 def top_line(roll: Roll) -> Mask:
     """Onsets of the highest sounding note, from middle C up."""
     top = PITCHES - 1 - (roll[..., ::-1] > 0).argmax(-1)

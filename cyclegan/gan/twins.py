@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cyclegan.gan.matching import UNMATCHED, RollNotes, successors
+from cyclegan.gan.matching import RollNotes, written_starts
 from cyclegan.gan.roll import HELD, Roll, draw_cells
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Ints, Mask
@@ -19,9 +19,7 @@ def alike(before: Roll, after: Roll, grid: Grid) -> Roll:
     """Each bar takes its first twin's notes. An edit crosses a bar line only if the two bars always go together."""
     twin, lines = first_twins(before, grid), grid.first_steps[grid.bar_beats]
     old, new, is_seamless = RollNotes(before), RollNotes(after), _always_together(twin)
-    successor, came_from = successors(old, new), new.start.copy()
-    came_from[successor[successor != UNMATCHED]] = old.start[successor != UNMATCHED]
-    bar = np.searchsorted(lines, came_from, "right") - 1
+    bar = np.searchsorted(lines, written_starts(old, new), "right") - 1
     earliest, latest = lines[:-1] - is_seamless[:-1], lines[1:] - 1 + is_seamless[1:]
     start = new.start.clip(earliest[bar], latest[bar])
     # A new note that leans towards the next bar's chord would be wrong before another.

@@ -6,6 +6,7 @@ from typing import Any
 
 from cyclegan.errors import CycleganError
 from cyclegan.gan.architecture import PAPER, PAPER_BLOCKS, PAPER_WIDTH, VARIANTS, Architecture
+from cyclegan.gan.roll import LOWEST_PITCH, PITCHES
 from cyclegan.networks.weights import FORMAT, Location, read_limited
 
 MOST_CARD_BYTES = 1_000_000
@@ -22,6 +23,12 @@ class Card:
     data: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
     scores: dict[str, Any] = field(default_factory=dict)
+
+    def centre(self, genre: int) -> int | None:
+        """The mean pitch of that genre's music, if the generators learned it in every key."""
+        facts = self.data.get(self.genres[genre])
+        pitch = facts.get("mean_pitch") if isinstance(facts, dict) and self.recipe.get("transpose") else None
+        return pitch if type(pitch) is int and LOWEST_PITCH <= pitch < LOWEST_PITCH + PITCHES else None
 
     def as_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}

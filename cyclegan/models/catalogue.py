@@ -17,6 +17,8 @@ from cyclegan.networks.weights import Location
 
 GENRES = ("jazz", "classic", "pop")
 DEFAULT_VARIANT = "full"
+PAPER_VARIANT, PAPER_GENRES = "paper", ("jazz", "classic")  # the paper's own networks
+SHIPPED_VARIANTS = (*VARIANTS, PAPER_VARIANT)
 MODEL_STEM = "model"
 
 Home = Literal["shipped", "run", "imported"]
@@ -36,6 +38,11 @@ class Model:
     @property
     def name(self) -> str:
         return self.path.name if self.path.is_dir() else self.path.stem
+
+    @property
+    def variant(self) -> str:
+        """As the `variant` option names it."""
+        return self.stem.rpartition("-")[2] if self.home == "shipped" else self.card.variant
 
     @property
     def weights_file(self) -> Location:
@@ -72,7 +79,7 @@ def open_model(path: str | os.PathLike[str], home: Home = "imported") -> Model:
 
 @cache
 def shipped_models() -> tuple[Model, ...]:
-    cards = [path for variant in VARIANTS for path in bundled("checkpoints").glob(f"*-{variant}.json")]
+    cards = [path for variant in SHIPPED_VARIANTS for path in bundled("checkpoints").glob(f"*-{variant}.json")]
     return tuple(open_model(path, "shipped") for path in sorted(cards))
 
 
@@ -88,11 +95,10 @@ def check_genres(genres: Iterable[str | None], model: Model | None = None) -> No
 def shipped_model(source: str, target: str, variant: str) -> Model:
     check_genres([source, target])
     for model in shipped_models():
-        if set(model.card.genres) == {source.casefold(), target.casefold()} and model.card.variant == variant:
+        if set(model.card.genres) == {source.casefold(), target.casefold()} and model.variant == variant:
             return model
-    raise CycleganError(
-        f"There is no {variant} model from {source} to {target}; the variants are {', '.join(VARIANTS)}."
-    )
+    known = f"it knows {' and '.join(PAPER_GENRES)}" if variant == PAPER_VARIANT else "choose two different genres"
+    raise CycleganError(f"There is no {variant} model from {source} to {target}; {known}.")
 
 
 def user_models() -> list[Model]:
@@ -103,4 +109,4 @@ def user_models() -> list[Model]:
         for path in sorted(user_folder(folder).glob(pattern)):
             with suppress(CycleganError, OSError):
                 found.append(open_model(path, home))
-    return found
+    return [model for model in found if model.card.training.get("step") != 0]

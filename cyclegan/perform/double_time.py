@@ -12,18 +12,18 @@ OFF_THE_GRID = 0.07  # beats. Triplets and swung eighths are further than this f
 GROOVE_BEATS, GROOVE_SHARE = 17, 0.55
 
 
-def double_time_beats(song: Song, grid: Grid) -> Mask:
+def double_time_beats(song: Song, grid: Grid, with_drums: bool) -> Mask:
     """Bars that a run joins are decided together, and so are bars that are the same."""
-    return song.memo.recall(("double time", grid), lambda: _decided(song, grid))
+    return song.memo.recall(("double time", grid, with_drums), lambda: _decided(song, grid, with_drums))
 
 
-def _decided(song: Song, grid: Grid) -> Mask:
+def _decided(song: Song, grid: Grid, with_drums: bool) -> Mask:
     notes = audible_notes(song)
     is_drum = np.array([part.kind == "drums" for part in song.parts], bool)[notes["part"]]
     beats = grid.in_beats(notes["start"])
     step = np.rint(4 * beats).astype(np.int64)
     on_grid = (np.abs(beats - step / 4) < OFF_THE_GRID) & (step >= 0) & (step < 4 * len(grid.beat_steps))
-    anyone, pitched = (_struck(step[on_grid & chosen], grid) for chosen in (True, ~is_drum))
+    anyone, pitched = (_struck(step[on_grid & chosen], grid) for chosen in (~is_drum | with_drums, ~is_drum))
     is_groove, is_run = anyone[:, 1:].all(1), pitched[:, 1:].all(1)
     around = [
         np.convolve(marks, np.ones(GROOVE_BEATS))[GROOVE_BEATS // 2 :][: len(anyone)]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cyclegan.perform.double_time import double_time_beats
 from cyclegan.song.channels import track_ports
 from cyclegan.song.collisions import without_collisions
 from cyclegan.song.grid import STEPS_PER_BEAT, Grid
@@ -34,10 +33,12 @@ class Feel:
         return np.asarray(warped.clip(0, np.maximum(ticks, self.last_tick)))
 
 
-def find_feel(song: Song, original: Song, grid: Grid, swing: bool, amount: float, beats: range) -> Feel:
-    """Swings or straightens `beats` of the edited `song`. Compound beats already roll, and stay."""
+def find_feel(song: Song, original: Song, grid: Grid, double_time: Mask | None, amount: float, beats: range) -> Feel:
+    """Swings `beats` of the edited `song`, or without `double_time` straightens them. Compound beats already roll."""
     heard = replace(song, notes=song.notes[_is_audible(song, original)])
-    targets = _swung(heard, original, grid) if swing else _straightened(heard, original, grid)
+    targets = (
+        _straightened(heard, original, grid) if double_time is None else _swung(heard, original, grid, double_time)
+    )
     active = np.zeros(len(targets), bool)
     active[beats.start : beats.stop] = grid.beat_steps[beats.start : beats.stop] == STEPS_PER_BEAT
     targets = KNOTS + (targets - KNOTS) * amount * active[:, None]
@@ -90,7 +91,7 @@ def _overtaken(notes: Notes, audible: Mask, start: Ints) -> Mask:
     return np.asarray(before != after)
 
 
-def _swung(song: Song, original: Song, grid: Grid) -> Floats:
+def _swung(song: Song, original: Song, grid: Grid, double_time: Mask) -> Floats:
     """Where each of KNOTS goes in each beat."""
     bpm = 60 / grid.beat_lengths_s(song)
     point = np.interp(bpm, SWING_BPM, SWING_POINT)
@@ -101,7 +102,7 @@ def _swung(song: Song, original: Song, grid: Grid) -> Floats:
     sixteenths = _through(quick, 0.5 + 0 * quick, 0.5 + quick)
 
     targets = np.where(_has_two_offbeats(song, original, grid)[:, None], with_pickup, eighths)
-    return np.where(double_time_beats(original, grid)[:, None], sixteenths, targets)
+    return np.where(double_time[:, None], sixteenths, targets)
 
 
 def _straightened(song: Song, original: Song, grid: Grid) -> Floats:

@@ -152,7 +152,9 @@ class _Loop:
                 self._report()
             if not self.processes.is_main:
                 continue
-            rested = self.progress.step >= self.progress.validated_step + FEWEST_STEPS_BETWEEN_VALIDATIONS
+            # Just after a head start, the generators are still the ones that the run was to improve on.
+            last = max(self.progress.validated_step, 2 * self.recipe.head_start)
+            rested = self.progress.step >= last + FEWEST_STEPS_BETWEEN_VALIDATIONS
             if rested and VALIDATE_AT[self.progress.validations] <= self._fraction() < 1:
                 self._validate()
             if time.monotonic() - self.saved_at > CHECKPOINT_EVERY_S:
@@ -217,7 +219,8 @@ class _Loop:
         progress = self.progress
         if progress.step <= 0:
             return 0.0
-        if has_converged(progress.epoch_cycle_losses):
+        # A generator that starts by copying has its best cycle loss before it has learned to transfer anything.
+        if not self.recipe.copy_steps and has_converged(progress.epoch_cycle_losses):
             return 1.0
         if self.steps:
             return progress.step / self.steps

@@ -1,5 +1,8 @@
 import json
+import operator
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -10,9 +13,11 @@ from cyclegan.cli import main
 from cyclegan.data.dataset import load_genre
 from cyclegan.data.prepare import prepare
 from cyclegan.evaluation.scores import merit
-from cyclegan.gan.objectives import GeneratorObjective
+from cyclegan.gan.objectives import GeneratorObjective, _ask
 from cyclegan.gan.recipe import PRESETS, make_recipe, read_recipe_file
+from cyclegan.gan.trainable import Batch
 from cyclegan.models.catalogue import open_model
+from cyclegan.training import side_by_side
 from cyclegan.training.gan.batches import Pool
 from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.loop import has_converged
@@ -38,6 +43,28 @@ def test_paper_preset_has_the_papers_settings(genres):
     for name in ("generators", "discriminators"):
         group = trainer.optimisers[name].param_groups[0]
         assert (group["lr"], group["betas"]) == (2e-4, (0.5, 0.999))
+
+
+@pytest.mark.parametrize(("kind", "shared"), [("absolute", True), ("normal", False)])
+def test_the_discriminators_noise_is_of_the_chosen_kind(kind, shared):
+    silence, recipe = Batch(torch.zeros(2, 1, 64, 84), None, None), replace(PRESETS["paper"], noise=kind)
+    first, second = _ask(
+        lambda asked: [batch.roll for batch, _ in asked], [(silence, [])] * 2, replace(recipe, shared_noise=shared)
+    )
+    assert float(first.square().mean().sqrt()) == pytest.approx(recipe.sigma_d, rel=0.05)
+    assert (bool((first >= 0).all()), torch.equal(first, second)) == (kind == "absolute", shared)
+
+
+def test_generators_wait_out_the_discriminators_head_start(genres):
+    trainer = trainer_for(replace(PRESETS["studio"], batch=2, head_start=1), genres[:2])
+
+    def changed(step):
+        before = [next(network.parameters()).clone() for network in (trainer.generators, trainer.discriminators)]
+        trainer.step(step, 0)
+        after = [next(network.parameters()) for network in (trainer.generators, trainer.discriminators)]
+        return [not torch.equal(*pair) for pair in zip(before, after, strict=True)]
+
+    assert (changed(0), changed(1)) == ([False, True], [True, True])
 
 
 def test_genres_are_balanced_by_down_sampling(genres):
@@ -181,6 +208,25 @@ def test_sweep_picks_on_validation_and_resumes(genres, tiny, tmp_path, capsys):
     assert result["scores"]["1"]["method"] == "validation phrases"
     assert "L_c" in capsys.readouterr().out
     assert main([*arguments, "--seed", "5", "--force"]) == 1
+
+
+def test_a_sweep_runs_variants_side_by_side_and_stops_in_time(genres, tiny, tmp_path, capsys, monkeypatch):
+    folders = [tmp_path / f"{variant}-sigma-1" for variant in ("base", "full")]
+    arguments = ["sweep", *map(str, genres[:2]), "--extra", str(genres[2]), *tiny, "--steps", "100000", "--sigmas", "1"]
+    arguments += ["--variants", "base", "full", "--jobs", "2", "--time-limit", "9", "--out", str(tmp_path)]
+
+    def steps():
+        return [Run(folder).recorded_status().step for folder in folders]
+
+    for _ in range(2):  # The time is up as soon as both runs have got further.
+        clock, earlier = time.monotonic, steps()
+        late = SimpleNamespace(monotonic=lambda c=clock, e=earlier: c() + 600 * all(map(operator.gt, steps(), e)))
+        monkeypatch.setattr(side_by_side, "time", late)
+        assert main(arguments) == 0
+        assert "Run the same command to go on" in capsys.readouterr().out
+        assert [Run(folder).recorded_status().state for folder in folders] == ["stopped"] * 2
+        assert all(map(operator.gt, steps(), earlier))
+    assert [len(Run(folder).settings.genres) for folder in folders] == [2, 3]
 
 
 @pytest.mark.parametrize(

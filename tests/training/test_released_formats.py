@@ -3,6 +3,7 @@
 Release 1.0.0 wrote format 1, and 1.1.0 format 2. The classifiers' weights were set to zero, so that they pack small.
 """
 
+import json
 import zipfile
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 from cyclegan import transfer
 from cyclegan.cli import main
+from cyclegan.gan.architecture import Architecture
 from cyclegan.models.catalogue import open_model
 from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
@@ -41,6 +43,22 @@ def test_a_released_run_resumes(old):
     assert (run.recorded_status().state, run.recorded_status().step) == ("finished", 300)
     assert run.metrics()[: len(rows)] == rows
     assert notes(transfer(old / "before.mid", "shuffle", model=run.folder).midi)
+
+
+def test_a_released_paper_run_keeps_the_networks_that_it_had(old):
+    """Its settings name sizes that only the studio preset heeded."""
+    settings, card = (json.loads((old / f"run/{name}.json").read_bytes()) for name in ("settings", "model"))
+    settings["recipe"] |= {"preset": "paper", "bars": 4, "variety_weight": 0.0}
+    card["architecture"] = {"network": "paper", "passes": 1, "width": 0, "pitch_width": 0, "dilations": []}
+    for name, values in (("settings", settings), ("model", card)):
+        (old / f"run/{name}.json").write_text(json.dumps(values))
+    recipe = Run(old / "run").settings.recipe
+    assert (recipe.discriminator_width, recipe.discriminator_kernels, recipe.noise) == (64, (4, 4, 1), "normal")
+    assert (
+        recipe.generator
+        == open_model(old / "run").card.architecture
+        == Architecture("paper", 1, 64, residual_blocks=10)
+    )
 
 
 @pytest.mark.parametrize("old", [1], indirect=True)

@@ -5,7 +5,7 @@ import { SongBox } from "./song-box.js";
 
 const KEY = "train-form";
 const FOLLOW_MS = 300;
-const PRESETS = { studio: "Small networks that train on a laptop.", paper: "The published networks. They need a GPU." };
+const PRESETS = { studio: "Small networks that train on a laptop.", paper: "The published networks. They need a GPU.", "paper-small": "The published design at a size for a laptop. Give it a quarter of an hour." };
 
 export class TrainForm {
   constructor(tab, fields) {

@@ -42,7 +42,7 @@ class SheetRules(Rules):
         self.view, self._tune = read_view(source, sheet), TuneRules(sounding, places, sheet, protect)
         tune, accompaniment, column = self._tune.cells, self._tune.accompaniment, columns(sounding)
         self._footing = Footing(self._tune, onsets, places, harmony)
-        self._onsets, self._low, self._own_clashes = onsets, column < MUDDY_BELOW, clashes(sounding)
+        self._is_new, self._own_clashes = 1 - near(onsets), clashes(sounding)
 
         tune_floor = _lowest_near(tune, TUNE_REACH)
         under_the_tune = xp.maximum(tune_floor - 1, near(highest(accompaniment) + 1) - 1)
@@ -53,7 +53,7 @@ class SheetRules(Rules):
         # The chord may have been misheard, so the song has a say: nothing is held a semitone above what it plays.
         played = in_any_octave(accompaniment)
         grates = in_any_octave(pad(played, (1, -1))) * (1 - played)
-        colour = either(harmony.chord_tone, harmony.colour * ~self._low) * (1 - grates)
+        colour = either(harmony.chord_tone, harmony.colour * (column >= MUDDY_BELOW)) * (1 - grates)
         # Under the song's own bass, any other note would change the chord.
         floor = xp.where(
             any_pitch(accompaniment) > 0, lowest(accompaniment), _lowest_near(accompaniment, HARMONY_REACH)
@@ -102,11 +102,12 @@ class SheetRules(Rules):
         return either(may_start, self._tune.zone)
 
     def _without_clashes(self, onsets: Array, holds: Array, may_start: Array) -> tuple[Array, Array]:
-        """A new pitch starts only where it does not grate, no note is drawn out into a clash, and no bass blurs."""
-        free, blurs, onsets = 1 - self._tune.zone, self._low * (1 - self._own_clashes), onsets * may_start
-        grates = self.view.foreign * clashes(sustain(onsets, holds))
-        may_start = may_start * (1 - free * either(grates, (1 - self._onsets) * blurs * clashes(onsets)))
-        return may_start, 1 - free * either(self.view.silent, blurs) * clashes(sustain(onsets * may_start, holds))
+        """No note starts in a clash that the song does not have, or is held into one. A note may move into one."""
+        free, onsets = (1 - self._tune.zone) * (1 - self._own_clashes * (1 - self.view.silent)), onsets * may_start
+        may_start = may_start * (1 - free * self._is_new * clashes(sustain(onsets, holds)))
+        onsets = onsets * may_start
+        grates = either(self.view.silent * clashes(sustain(onsets, holds)), clashes(onsets))
+        return may_start, 1 - free * grates
 
 
 def _lowest_near(cells: Array, reach: int) -> Array:

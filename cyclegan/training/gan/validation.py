@@ -11,7 +11,8 @@ from cyclegan.evaluation.judge import SecondJudge
 from cyclegan.evaluation.scores import Cycle, Scores, classifier_accuracy, run_cycle, score_cycles
 from cyclegan.files import write_bytes
 from cyclegan.formats.midi import write_midi
-from cyclegan.gan.roll import ONSET, PITCHES, roll_song
+from cyclegan.gan.architecture import PAPER_WIDTH
+from cyclegan.gan.roll import ONSET, PITCHES, mean_pitch, roll_song
 from cyclegan.models.card import Card
 from cyclegan.models.catalogue import MODEL_STEM
 from cyclegan.networks.modules import save_network
@@ -30,11 +31,12 @@ class Validation:
             genre.report.name: {
                 "songs": genre.report.songs,
                 "phrases": genre.report.phrases,
+                "mean_pitch": mean_pitch(genre.splits["train"].rolls),
                 "terms": genre.report.terms,
             }
             for genre in genres
         }
-        slow = trainer.recipe.is_paper and trainer.device.type == "cpu"
+        slow = trainer.recipe.is_paper and trainer.recipe.width >= PAPER_WIDTH and trainer.device.type == "cpu"
         self._held_out = [genre.splits["val"].spread(PAPER_PHRASES_ON_CPU if slow else PHRASES) for genre in genres[:2]]
         self._judge = SecondJudge(genres[0].splits["train"].rolls, genres[1].splits["train"].rolls, REFERENCE_PHRASES)
 
