@@ -13,7 +13,7 @@ from cyclegan.data.prepare import prepare
 from cyclegan.formats.batch import song_files
 from cyclegan.formats.midi import read_file, read_midi, write_midi
 from cyclegan.gan.roll import song_roll
-from cyclegan.perform.feel import apply_feel
+from cyclegan.perform.feel import apply_feel, find_feel
 from cyclegan.render import synth
 from cyclegan.song.grid import written_grid
 from cyclegan.song.sounding import audible_notes, sounding_notes
@@ -100,7 +100,7 @@ def test_what_is_not_heard_passes_through_and_takes_no_new_notes(to):
 
 def test_a_keyswitch_stays_ahead_of_a_note_that_is_straightened():
     song = song_of(played([(0, 200, 60), (300, 10, 1), (320, 100, 62), (480, 480, 64)]))
-    straight = apply_feel(song, song, written_grid(song), False, 1, range(2), frozenset())
+    straight = apply_feel(song, song, find_feel(song, song, written_grid(song), None, 1, range(2)), 0, frozenset())
     assert [(note.start, note.pitch) for note in notes(write_midi(straight))] == [
         (0, 60),
         (240, 1),
