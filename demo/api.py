@@ -25,7 +25,7 @@ Results = tuple[str, dict[str, Any], str | None, str | None]
 def _transfer(given: dict[str, Any], access: Access) -> Results:
     song, audio, like = given.pop("song"), given.pop("audio"), given.pop("like")
     if song is None:
-        raise cyclegan.CycleganError("Send a MIDI file as song.")
+        raise cyclegan.CycleganError("Send a MIDI file or a score as song.")
     options = {name: option_value(name, value) for name, value in given.items()}
     if options["style"] not in (None, AUTO):
         access.style_name(options["style"])
@@ -42,7 +42,7 @@ def _transfer(given: dict[str, Any], access: Access) -> Results:
 
 def add_api(access: Access) -> None:
     def transfer(*values: Any) -> Results:
-        """Transfers a MIDI file. Returns the new file, a report and, with `audio`, WAV files of before and after."""
+        """Transfers a song. Returns the new file, a report and, with `audio`, WAV files of before and after."""
         try:
             with explaining("go on"):
                 return _transfer(dict(zip(PARAMETERS, values, strict=True)), access)

@@ -50,7 +50,9 @@ class Batch:
         rows = list(map(_checked, songs))
         del songs  # Windows moves no zip that is open.
         if all(row["state"] == "refused" for row in rows):
-            raise CycleganError(rows[0]["text"] if len(rows) == 1 else f"None of the {len(rows)} files is a MIDI song.")
+            raise CycleganError(
+                rows[0]["text"] if len(rows) == 1 else f"None of the {len(rows)} files is a MIDI song or a score."
+            )
         try:
             with explaining("keep the songs"):
                 for index, file in enumerate(files):

@@ -1,4 +1,4 @@
-"""Audio and pictures take a while to make, so the page asks for one, watches its progress, and then fetches it."""
+"""Audio, pictures and scores take a while, so the page asks for one, watches its progress, and then fetches it."""
 
 import secrets
 import shutil
@@ -11,14 +11,15 @@ from pathlib import Path
 
 from cyclegan.errors import CycleganError
 from cyclegan.files import FileSet, file_kind, write_bytes
-from cyclegan.project.version import Pair
+from cyclegan.project.version import Pair, Version
 from cyclegan.render import audio, picture
 from cyclegan.render.audio import Rendering
 
+from . import score_view
 from .scratch import scratch_root
 from .tasks import Task
 
-KINDS = (*audio.FORMATS, *picture.FORMATS)
+KINDS = (*audio.FORMATS, *picture.FORMATS, *score_view.KINDS)
 KEPT_S = 600  # once it is made; the page fetches it at once and shows no link
 
 
@@ -40,7 +41,10 @@ class Downloads:
             raise CycleganError("There is no such download.")
         token, version = secrets.token_urlsafe(16), pair.after if side == "after" else pair.before
         path = scratch_root() / "downloads" / token / f"{version.stem}.{kind}"
-        work = partial(_audio, sound, side == "after") if kind in audio.FORMATS else partial(_picture, pair)
+        if kind in audio.FORMATS:
+            work = partial(_audio, sound, side == "after")
+        else:
+            work = partial(_picture, pair) if kind in picture.FORMATS else partial(_score, version, kind)
         with self._lock:
             for old, download in list(self._downloads.items()):
                 if download.task.ended_at and time.monotonic() - download.task.ended_at > KEPT_S:
@@ -56,6 +60,10 @@ class Downloads:
 
 def _picture(pair: Pair, path: Path, task: Task) -> None:
     write_bytes(path, pair.picture(file_kind(path)))
+
+
+def _score(version: Version, kind: str, path: Path, task: Task) -> None:
+    write_bytes(path, score_view.score_file(version.sheet, kind, task))
 
 
 def _audio(sound: AbstractContextManager[list[Rendering]], side: int, path: Path, task: Task) -> None:

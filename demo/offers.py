@@ -6,7 +6,7 @@ from typing import Any, cast
 from cyclegan.arranger.style_file import read_style
 from cyclegan.arranger.style_writer import style_text
 from cyclegan.files import safe_stem
-from cyclegan.formats.midi import SUFFIXES
+from cyclegan.formats.reading import SUFFIXES
 from cyclegan.models.catalogue import GENRES
 from cyclegan.models.style_names import SUFFIX
 from cyclegan.option_kinds import Choice, Number

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -29,6 +29,7 @@ from .examples import example_file
 from .offers import brought_style, offers
 from .received import Upload, sent_files, sent_object
 from .saved_project import SavedProject
+from .score_view import page_lines
 from .shelf import Gone, Shelf, Work
 from .view import pair_view
 from .visitors import Visitors, check_room
@@ -84,6 +85,7 @@ def page_routes(visitors: Visitors, access: Access) -> list[BaseRoute]:
         route("GET", "projects/{key}/file", _export),
         route("POST", "projects/{key}/songs/{index:int}", _open_from_batch),
         route("GET", f"{PAIR}/view", lambda shelf, **pair: pair_view(_pair(shelf, **pair))),
+        route("GET", f"{PAIR}/score", _score),
         route("GET", f"{PAIR}/after.mid", _midi),
         route("GET", f"{PAIR}/sounds/{{sound}}/{{index:int}}", _audio),
         route("POST", f"{PAIR}/sounds/{{sound}}/downloads", downloads.start),
@@ -162,8 +164,13 @@ def _pair(shelf: Shelf, key: str, before: int, after: int) -> Pair:
 
 def _midi(shelf: Shelf, key: str, before: int, after: int) -> Response:
     version = _pair(shelf, key, before, after).after
-    midi = version.take.midi if version.take else _project(shelf, key).opened.project.midi
+    midi = version.take.midi if version.take else _project(shelf, key).opened.song_midi
     return _attachment(midi, f"{version.stem}.mid")
+
+
+def _score(shelf: Shelf, key: str, before: int, after: int) -> Response:
+    lines = page_lines(_pair(shelf, key, before, after).sheet)
+    return StreamingResponse(lines, media_type="application/x-ndjson", headers=RAW)
 
 
 def _audio(shelf: Shelf, key: str, before: int, after: int, sound: str, index: int) -> Response:

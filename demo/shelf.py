@@ -13,7 +13,9 @@ from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.formats.batch import is_batch
-from cyclegan.formats.midi import MOST_BYTES, write_midi
+from cyclegan.formats.midi import MOST_BYTES
+from cyclegan.formats.reading import song_bytes
+from cyclegan.options import REARRANGE
 from cyclegan.project import SUFFIX, is_project_name
 from cyclegan.project.file import read_heading, read_project
 from cyclegan.project.library import Library
@@ -107,7 +109,7 @@ class Shelf:
             raise Gone
         song, was_played = several.songs[index].read(), several.rows[index]["state"] == "done"
         settings = several.used if was_played else several.settings
-        return self.open_song(song.name, write_midi(song), settings, salt=repr((several.path.stem, settings)))
+        return self.open_song(song.name, song_bytes(song), settings, salt=repr((several.path.stem, settings)))
 
     def open_song(self, name: str, midi: bytes, settings: Settings, salt: str = "") -> Work:
         """The same file again brings back the work on it."""
@@ -123,6 +125,8 @@ class Shelf:
 
     def _created(self, key: str, project: Project) -> Work:
         opened = OpenProject.of(project, self._library)
+        if opened.song.stated and opened.song.stated.is_chart:  # It has no notes of its own to restyle.
+            opened = opened.after({"do": "set", "settings": {"engine": REARRANGE}})
         return self._open_work.add(SavedProject.created(self.folder / f"{key}{SUFFIX}", opened))
 
     def _path(self, key: str) -> Path:

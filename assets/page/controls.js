@@ -50,7 +50,7 @@ export class Controls {
     this.style = choices("Style", "styles", set("style"), "tiles");
     this.styleNote = make("p", { className: "quiet note", id: "style-note" });
     const bring = ([file]) => bringStyle(store, file);
-    const like = filePicker("Like a song…", "like", bring, { accept: uploads.suffixes.join(), title: "Takes the players and patterns from any MIDI file", "data-takes": "style" });
+    const like = filePicker("Like a song…", "like", bring, { accept: uploads.suffixes.join(), title: "Takes the players and patterns from any MIDI file or score", "data-takes": "style" });
     const file = filePicker("A style file…", "style-file", bring, { accept: ".toml", title: "One that you saved or wrote" });
     this.reharmonise = slider("Reharmonise", "reharmonise", ranges.reharmonise, set("reharmonise"));
     this.tempo = number("Tempo", "tempo", ranges.tempo, set("tempo"), { placeholder: "The song's" });

@@ -11,6 +11,12 @@ const MADE = [
   ["PNG", "after", "png"],
   ["SVG", "after", "svg"],
 ];
+const WRITTEN = [
+  ["Score PDF", "after", "pdf"],
+  ["MusicXML", "after", "musicxml"],
+  ["Parts", "after", "parts.zip"],
+];
+const LEAD_SHEETS = ["C", "Bb", "Eb"].map((key) => [`In ${key.replace("b", "♭")}`, "after", `lead-sheet-${key}.pdf`]);
 
 // A browser tells nobody when a link's download fails, so the app is asked first.
 export async function download(url, messages) {
@@ -27,7 +33,7 @@ export class Downloads {
     this.store = store;
     this.midi = button([icon("down"), "MIDI"], () => download(`${pairUrl(store.state)}/after.mid`, store.messages), { title: "Download the take that is shown" });
     this.list = make("div", { className: "menu" });
-    this.menu = make("details", {}, make("summary", { "aria-label": "More downloads", title: "Audio, pictures and the project" }, "More"), this.list);
+    this.menu = make("details", {}, make("summary", { "aria-label": "More downloads", title: "Audio, scores, pictures and the project" }, "More"), this.list);
     this.node = make("div", { className: "joined downloads", id: "downloads" }, this.midi, this.menu);
     document.addEventListener("click", (event) => event.composedPath().includes(this.menu) || (this.menu.open = false));
     this.menu.addEventListener("keydown", ({ key }) => key === "Escape" && this.close());
@@ -46,6 +52,8 @@ export class Downloads {
     refill(this.list, [shown, compared], () => [
       group(shown ? `Audio of take ${shown}` : "Audio", ...MADE.slice(0, 3).map(made)),
       shown && group("To compare, at the same gain", made([`${compared ? `Take ${compared}` : "Original"} as WAV`, "before", "wav"])),
+      group("For players", ...WRITTEN.map(made)),
+      group("Lead sheet", ...LEAD_SHEETS.map(made)),
       group("Picture", ...MADE.slice(3).map(made)),
       group("Song, corrections and all takes", item("Project", () => download(`projects/${this.store.state.id}/file`, this.store.messages))),
     ]);
@@ -56,7 +64,7 @@ export class Downloads {
     const { messages, offers, link } = this.store;
     const number = side === "after" ? link.saved.shown : link.saved.compared;
     try {
-      await messages.during(`${kind.toUpperCase()} of ${number ? `take ${number}` : "the original"}`, async ({ signal, report }) => {
+      await messages.during(`${kind.split(".").pop().toUpperCase()} of ${number ? `take ${number}` : "the original"}`, async ({ signal, report }) => {
         const url = `downloads/${(await posted(`${soundUrl(link.saved, offers)}/downloads`, { side, kind })).token}`;
         while (!signal.aborted) {
           const { progress, isDone } = await asked(url);

@@ -2,6 +2,7 @@
 import { button, counted, indexAt, make, percent, refill, write } from "./dom.js";
 import { icon } from "./icons.js";
 import { Unreachable, asked } from "./net.js";
+import { Score } from "./score.js";
 import { Sound } from "./sound.js";
 import { Stage, sideTitle } from "./stage.js";
 
@@ -26,18 +27,20 @@ export class Player {
       this.refresh();
     });
     this.stage = new Stage(this.sound, () => this.refresh());
+    this.score = new Score((bar) => this.view && this.goToBar(bar));
     const action = (content, act, properties) => button(content, () => this.view && (act(), this.refresh()), properties);
     this.playButton = action("", () => this.toggle(), { className: "primary play", id: "play", "aria-keyshortcuts": "Space" });
     this.sideButtons = [0, 1].map((side) => action("", () => this.sound.hear(side), { "aria-keyshortcuts": "F" }));
     this.sideGroup = make("span", { className: "joined", role: "group", "aria-label": "Hear" }, ...this.sideButtons);
     this.differenceButton = action("Show changes", () => this.toggleDifference(), { "aria-keyshortcuts": "D" });
+    this.scoreButton = action("Score", () => this.toggleScore(), { "aria-pressed": false, title: "The score, beside the rolls" });
     this.loopButton = action("", () => this.setLoop(this.sound.loop ? null : this.loopWithOneMoreBar()), { title: "Or drag across the bars" });
     const zoom = [["−", 1 / 1.5, "Zoom out"], ["+", 1.5, "Zoom in"], ["Fit", 0, "Fit"]].map(([text, factor, label]) => action(text, () => this.stage.zoom(factor), { "aria-label": label }));
     for (const name of ["time", "notice", "changes"]) this[name] = make("div", { className: name });
     this.notice.setAttribute("role", "status");
     const transport = make("div", { className: "transport" }, this.playButton, this.sideGroup, this.time, this.loopButton, this.differenceButton, menu);
-    const view = make("div", { className: "view-tools" }, this.stage.scroller, make("span", { className: "joined" }, ...zoom));
-    this.node = make("section", { className: "card player", id: "player", "aria-label": "Player" }, transport, this.notice, this.stage.rolls, make("div", { className: "under" }, this.changes, view));
+    const view = make("div", { className: "view-tools" }, this.stage.scroller, this.scoreButton, make("span", { className: "joined" }, ...zoom));
+    this.node = make("section", { className: "card player", id: "player", "aria-label": "Player" }, transport, this.notice, make("div", { className: "views" }, this.stage.rolls, this.score.node), make("div", { className: "under" }, this.changes, view));
     new ResizeObserver(() => this.node.offsetParent || this.sound.pause()).observe(this.node); // Another tab is showing.
   }
 
@@ -57,6 +60,7 @@ export class Player {
     this.loading?.abort();
     this.sound.unload();
     this.stage.clear();
+    this.score.show(null);
     this.view = this.url = this.loading = null;
     for (const node of [this.notice, this.changes]) refill(node, null, () => []);
     this.refresh();
@@ -102,6 +106,7 @@ export class Player {
     const warnings = [...view.warnings, ...(sound && !soundName(sound, offers) ? [`The SoundFont ${sound} is not here, so the built-in one plays.`] : [])];
     refill(this.notice, warnings, () => warnings.map((warning) => make("p", {}, warning)));
     refill(this.changes, this.url, () => this.describeChanges());
+    this.score.show(`${pairUrl(saved)}/score`, saved.shown ?? [this.url, saved.editor.sheet]);
     this.refresh();
   }
 
@@ -135,6 +140,7 @@ export class Player {
     this.differenceButton.setAttribute("aria-pressed", this.stage.difference);
     this.changes.classList.toggle("legend", this.stage.difference);
     this.stage.movePlayhead();
+    this.score.follow(bar(position + 1) - 1);
     if (playing) this.nextFrame = requestAnimationFrame(() => this.refresh());
   }
 
@@ -151,6 +157,18 @@ export class Player {
   toggleDifference() {
     this.stage.difference = !this.stage.difference && Boolean(this.view.counts);
     this.stage.draw();
+  }
+
+  toggleScore() {
+    this.scoreButton.setAttribute("aria-pressed", this.score.node.hidden);
+    this.score.node.hidden = !this.score.node.hidden;
+    if (!this.loading) this.follow();
+  }
+
+  goToBar(bar) {
+    const { bars, sides } = this.view;
+    this.stage.goTo(bars[Math.min(bar, bars.length - 2)], sides.length - 1);
+    this.stage.movePlayhead(true);
   }
 
   // Inside a loop it goes round the loop's bars.

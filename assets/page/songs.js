@@ -14,14 +14,14 @@ export class Songs {
     this.name = make("bdi");
     this.facts = make("p", { className: "quiet", id: "song-facts" });
     this.saved = make("span", { className: "saved", id: "saved" });
-    const picker = filePicker([icon("up"), "Open…"], "songs", open, { multiple: true, title: "A MIDI file, several, a zip or a project" });
+    const picker = filePicker([icon("up"), "Open…"], "songs", open, { multiple: true, title: "A MIDI file, a MusicXML score or a text chart; several, a zip or a project" });
     this.listButton = button([icon("list"), "Songs"], () => this.showDialog(), { title: "Examples and recent songs" });
     this.node = make("section", { className: "card song", "aria-label": "Song" }, make("h2", { id: "song-name" }, this.name), this.facts, make("div", { className: "tools" }, picker, this.listButton, this.saved));
 
     this.examples = make("div", { className: "examples", id: "examples" });
     this.recent = make("div", { id: "recent" });
     const choose = filePicker("Choose a file…", "choose", open, { multiple: true, className: "primary" });
-    const words = [make("h2", {}, "Drop a MIDI file anywhere"), make("p", { className: "quiet" }, "Get it back in another genre, with its tune intact. Several files, a folder, a zip or a saved project will do too.")];
+    const words = [make("h2", {}, "Drop a MIDI file or a score anywhere"), make("p", { className: "quiet" }, "Get it back in another genre, with its tune intact. Several files, a folder, a zip or a saved project will do too.")];
     this.list = make("div", { className: "library" }, make("div", { className: "invitation" }, icon("up"), ...words, choose), make("h3", {}, "Or hear an example"), this.examples, this.recent);
     this.welcome = make("section", { className: "card welcome", "aria-label": "Songs" });
     const close = button(icon("cross"), () => this.dialog.close(), { className: "bare close", "aria-label": "Close" });

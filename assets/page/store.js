@@ -203,7 +203,7 @@ export class Store {
 
   checked(files) {
     const { mostBytes } = this.offers.uploads;
-    if (!files.length) throw new Error("That holds no MIDI files.");
+    if (!files.length) throw new Error("That holds no MIDI files or scores.");
     if (files.reduce((bytes, { size }) => bytes + size, 0) > mostBytes) throw new Error(`The page takes up to ${(mostBytes / 1e6).toLocaleString("en")} MB at once.`);
     return files;
   }

@@ -20,7 +20,7 @@ MOST_BARS, MOST_CHART_BYTES, USUAL_BPM, SLOWEST_BPM, FASTEST_BPM = 2000, 1_000_0
 
 def read_chart_alone(data: bytes, name: str) -> Song:
     if len(data) > MOST_CHART_BYTES or b"|" not in data:
-        raise CycleganError("this is no MIDI file, score or chord chart; write a chart like | C | Am7 | Dm7 G7 |")
+        raise CycleganError("this is not a MIDI file, a score or a chart; write a chart like | C | Am7 | Dm7 G7 |")
     text, written = data.decode(errors="replace"), ChartBars(MOST_BARS, is_alone=True)
     written.read(text)
     starts, meters, meter = [0], {}, Meter(4, 4)

@@ -103,6 +103,8 @@ def test_the_main_journey(app, firefox):
         """[...root.querySelectorAll('canvas, #play, #transfer')].map((one) => one.getBoundingClientRect())
             .every(({ height, bottom }) => height > 30 && bottom <= innerHeight)"""
     )
+    firefox.click(".view-tools button", "Score")
+    firefox.until("root.querySelector('.bar-mark').getBoundingClientRect().height > 100")
     if folder := os.environ.get("SCREENSHOTS"):
         Path(folder, "firefox.png").write_bytes(driver.screenshot(format="binary"))
 

@@ -25,7 +25,7 @@ export class SongBox {
       chooser("Choose a folder", (files) => this.add(files), { webkitdirectory: true }, named("Choose a folder")),
     ];
     this.report = make("div", { className: "report" });
-    const zone = make("div", { className: "zone own" }, this.entries, make("p", { className: "quiet invitation" }, "Drop in MIDI files, folders or zips"), make("div", { className: "tools" }, ...this.choosers, this.clear, this.progress, this.cancel));
+    const zone = make("div", { className: "zone own" }, this.entries, make("p", { className: "quiet invitation" }, "Drop in MIDI files, scores, folders or zips"), make("div", { className: "tools" }, ...this.choosers, this.clear, this.progress, this.cancel));
     this.node = make("div", { className: "genre", id: `genre-${index}`, role: "group", "aria-label": label }, make("div", { className: "tools" }, make("b", {}, label), this.name, standard), form.problemOf(`name-${index}`, this.name), zone, form.problemOf(`songs-${index}`, this.choosers[0].firstChild), this.report);
     this.node.ondragover = () => this.node.classList.add("over");
     this.node.ondragleave = this.node.ondrop = () => this.node.classList.remove("over");
