@@ -85,7 +85,7 @@ def test_the_suffix_chooses_the_format(suffix, magic, tmp_path):
     assert by_python.read_bytes() == out.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "x.pdf"])
+@pytest.mark.parametrize("name", ["notes.txt", "x.docx"])
 def test_another_suffix_is_refused_with_the_formats(name, tmp_path, capsys):
     (tmp_path / name).write_bytes(b"mine")
     assert to_jazz(SHORT, "--force", "-o", tmp_path / name) == 1
