@@ -59,7 +59,9 @@ def _lower_voice(bar: Sequence[Note], starts: Sequence[int], timeline: Timeline)
     if tune and rest:
         thirds, halves = ({timeline.beat_around(note.start) for note in bar if note.start % unit} for unit in (3, 4))
         thirds_against_halves = thirds & (halves | {timeline.beat_around(n.start) for n in bar if n.start % 24 == 12})
-        if not thirds_against_halves and max(map(outlasts, bar)) < HELD_WITH_TUNE:
+        sung = {note.start: note.end for note in tune}
+        ends_apart = any(sung.get(note.start, 0) - note.ring_end >= HELD for note in rest)
+        if not thirds_against_halves and not ends_apart and max(map(outlasts, bar)) < HELD_WITH_TUNE:
             return set()
         return set(_lower_of(tune, rest))
     bar_end = timeline.bars[timeline.bar_at(bar[0].start)].end
