@@ -91,5 +91,5 @@ def engine_options(settings: Settings) -> dict[str, Any]:
 
 def variant_genres(variant: str) -> list[str]:
     """The paper's own networks ship for one pair only, so there is nothing to detect."""
-    models = [model for model in shipped_models() if model.name.endswith(f"-{variant}")]
+    models = [model for model in shipped_models() if model.variant == variant]
     return sorted({genre for model in models for genre in model.card.genres})

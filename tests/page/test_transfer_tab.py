@@ -165,6 +165,17 @@ def test_labels_and_controls_tell_only_of_what_has_an_effect(page):
     expect(page.locator("#feel")).to_be_hidden()
 
 
+def test_the_paper_model_is_offered_for_the_pair_that_it_knows(page):
+    drop(page, song := CASES / "type1_plain.mid")
+    choose(page, "#target", "Pop")
+    choose(page, "#variant", "Paper")
+    expect(page.locator("#target").get_by_label("Jazz")).to_be_checked()
+    assert transferred(page) == restyled(song, "jazz", source="classic", variant="paper").midi
+    expect(takes(page)).to_contain_text("Restyle, paper")
+    choose(page, "#source", "Pop")
+    expect(page.locator("#variant").get_by_label("Full")).to_be_checked()
+
+
 def test_a_slow_download_shows_progress_outlasts_other_takes_and_can_be_cancelled(page, tmp_path):
     arranging(page, long_song(tmp_path, 3))
     for style in ("Swing", "Bossa", "Stride", "Jazz ballad"):
