@@ -168,6 +168,14 @@ def test_a_midi_files_lyrics_are_set_under_its_tune(kind, words):
     assert found == [("begin", "Twin"), ("end", "kle"), ("single", "star")] * 12
 
 
+def test_a_tune_that_is_tied_over_is_not_cut_short_by_the_hand_under_it():
+    tune = played([(0, 1440, 76), (1440, 2400, 74)])
+    under = played([(480 * beat, 470, pitch) for beat in range(8) for pitch in (43, 67)], channel=1)
+    sheet = Sheet.of(analyse(midi_bytes(tune, under), melody="1"))
+    right = sheet.staves[sheet.players[0]][0]
+    assert [(stack.start, stack.end) for stack in right.upper] == [(0, 72), (72, 192)]
+
+
 def test_each_hand_gets_what_it_can_reach(takes):
     for name in ("stride", "sonata", "nocturne", "swing"):
         sheet = takes[name].sheet

@@ -15,6 +15,7 @@ from cyclegan.song.song import FIRST, METER, PORT, TEMPO, TRACK_NAME, Event, Par
 from cyclegan.song.stated import Stated
 
 LOWEST_BLOCK_BASS, LOWEST_BLOCK_NOTE, BLOCK_VELOCITY = 36, 48, 60
+CHORDS = "Chords"
 CHANNELS = [channel for channel in range(256) if channel % 16 != DRUM_CHANNEL]
 
 
@@ -29,7 +30,7 @@ class Track:
 
 def block_chords(changes: Mapping[int, Chord | None], bar_ticks: Iterable[int]) -> Track:
     """Chord symbols as a notation program plays them: struck at each change and bar line, up to the last."""
-    track, chord, bar_ticks = Track("Chords"), None, list(bar_ticks)
+    track, chord, bar_ticks = Track(CHORDS), None, list(bar_ticks)
     for start, end in pairwise(sorted({*bar_ticks, *(tick for tick in changes if tick < bar_ticks[-1])})):
         if chord := changes.get(start, chord):
             pitches = {LOWEST_BLOCK_BASS + chord.bass, *(LOWEST_BLOCK_NOTE + tone for tone in chord.tones[:4])}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cyclegan.formats.assembly import CHORDS
 from cyclegan.formats.drum_staff import FEET
 from cyclegan.notation.hands import two_hands
 from cyclegan.notation.instruments import TWO_HANDED, VOICES
@@ -64,7 +65,8 @@ def players_of(song: Song, grid: Grid, is_tune: Mask) -> list[Player]:
             player = replace(player, name=name or _short(part.instrument))
         players.append(replace(player, name=player.name if part.name else _short(player.name)))
     pianos = {player: part.name for player, part in zip(players, own.values(), strict=True) if part.program in PIANOS}
-    if len(pianos) == 2 and (len(players) == 2 or {*pianos.values()} == {MELODY, "Piano"}):  # one pianist's hands
+    is_piano_piece = len(players) == 2 and CHORDS not in names
+    if len(pianos) == 2 and (is_piano_piece or {*pianos.values()} == {MELODY, "Piano"}):  # one pianist's hands
         both = Player("Piano", next(iter(pianos)).program, [note for hand in pianos for note in hand.notes])
         players = [both, *(player for player in players if player not in pianos)]
     most = max((player.tune_notes for player in players), default=0)
@@ -81,7 +83,7 @@ def staves_of(player: Player, timeline: Timeline, feels: Sequence[str]) -> list[
     is_line = _is_line(player)
     low, high = np.percentile([note.pitch for note in player.notes], [3, 97])
     is_wide = high - low > WIDEST_ON_ONE_STAFF and player.program not in (*GUITARS, *ONE_AT_A_TIME)
-    needs_both_hands = player.name == "Piano" or (
+    needs_both_hands = player.name in ("Piano", CHORDS) or (
         player.program in TWO_HANDED and high - low > WIDEST_IN_ONE_HAND and low < LOW_G
     )
     on_two = is_wide or (needs_both_hands and not is_line)

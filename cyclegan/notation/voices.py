@@ -31,11 +31,14 @@ Voice = list[Stack]
 
 def pitched_voices(notes: Sequence[Note], timeline: Timeline, is_line: bool) -> tuple[Voice, Voice]:
     """The upper, which is the only one wherever that will do, and the lower."""
-    upper, lower = [], []
+    upper, lower, tune_end = [], [], 0.0
     starts = sorted({note.start for note in notes})
     for _, run in groupby(sorted(notes), lambda note: timeline.bar_at(note.start)):
         bar = list(run)
         below = set() if is_line else _lower_voice(bar, starts, timeline)
+        if not is_line and tune_end - bar[0].start >= HELD_WITH_TUNE:  # The tune is tied over from the bar before.
+            below = {note for note in bar if not note.is_tune}
+        tune_end = max([tune_end, *(note.end for note in bar if note.is_tune and note not in below)])
         upper += [note for note in bar if note not in below]
         lower += sorted(below)
     return _voice(upper, timeline), _voice(lower, timeline)
