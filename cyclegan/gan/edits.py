@@ -121,8 +121,7 @@ def _follow(notes: Notes, protected: Mask, old_end: Ints, successor: Ints, rewri
     new_start = np.where((new_start > start) & stays_straight[start], start, new_start)
     is_upbeat = new.end[successor] <= start  # It is over before its chord, and so no longer part of it.
     together = _with_their_chords(start, np.where(is_upbeat, start, new_start), notes["part"], protected)
-    new_start = np.where(is_upbeat, new_start, together)
-    new_start = _with_the_tune(start, column, new_start, protected)
+    new_start = np.where(is_upbeat, new_start, _with_the_tune(start, column, together, protected))
     # A note held under later strikes of its pitch lasts until the new roll falls silent or adds a strike.
     continues = np.append((new.column[1:] == new.column[:-1]) & (new.start[1:] == new.end[:-1]) & ~is_added[1:], False)
     run_ends = np.flatnonzero(~continues)
