@@ -84,6 +84,7 @@ export class Sample {
       if (request !== this.request) return;
       for (const roll of this.rolls) roll.replaceChildren();
       write(this.about, error.message);
+      if (error.mayPass) this.version = null; // So that it is asked for again once the app is back.
     }
     this.isWaiting = false;
     this.refresh();

@@ -28,7 +28,7 @@ export class Tab extends HTMLElement {
 
   async ask(name, ...parameters) {
     const answer = await this.call({ name, arguments: parameters });
-    if (!answer || "error" in answer) throw new Error(answer?.error ?? NO_ANSWER);
+    if (!answer || "error" in answer) throw Object.assign(new Error(answer?.error ?? NO_ANSWER), { mayPass: !answer });
     return answer.value;
   }
 
