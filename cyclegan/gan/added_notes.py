@@ -6,7 +6,7 @@ import numpy as np
 
 from cyclegan.gan.roll import LOWEST_PITCH, note_cells
 from cyclegan.song.channels import while_pitched
-from cyclegan.song.general_midi import BASSES, ONE_AT_A_TIME
+from cyclegan.song.general_midi import BASS_LINES, ONE_AT_A_TIME
 from cyclegan.song.grid import Grid
 from cyclegan.song.song import Floats, Ints, Mask, Notes, Song, new_notes
 from cyclegan.song.sounding import transposition
@@ -48,7 +48,7 @@ def given_out(wanted: Wanted, donors: Notes, playing: Notes, song: Song, grid: G
     part, programs = donors["part"], [one.program for one in song.parts]
     bends = np.array([(one.track, one.channel % 16) in bent for one in song.parts])[part]
     floor = np.array([LOWEST_PLAYABLE.get(program, 0) for program in programs])[part] - LOWEST_PITCH
-    on_bass, is_single = (np.isin(programs, list(kind)) for kind in (BASSES, ONE_AT_A_TIME))
+    on_bass, is_single = (np.isin(programs, list(kind)) for kind in (BASS_LINES, ONE_AT_A_TIME))
     busy_from, busy_until = _busy(playing[is_single[playing["part"]]], on_bass, song, grid)
     nearest = np.zeros(len(wanted.start), np.int64)
     for first in range(0, len(nearest), NOTES_AT_ONCE):
@@ -71,7 +71,7 @@ def given_out(wanted: Wanted, donors: Notes, playing: Notes, song: Song, grid: G
 
 def raised_bass(kept: Wanted, removed: Notes, song: Song, grid: Grid, ticks: Floats) -> Notes:
     """Where the lowest note is now another player's, an octave up, the bass player doubles it and does not drop out."""
-    removed = removed[np.isin([part.program for part in song.parts], BASSES)[removed["part"]]]
+    removed = removed[np.isin([part.program for part in song.parts], BASS_LINES)[removed["part"]]]
     start, _, column = note_cells(removed, grid)
     places = (kept.start * 128 + kept.column)[kept.is_bass]
     _, mine, theirs = np.intersect1d(start * 128 + column + 12, places, return_indices=True)

@@ -3,7 +3,8 @@
 from cyclegan.quiet_import import quiet_import
 
 PIANOS, KEYBOARDS, GUITARS, BASSES = range(4), range(8), range(24, 32), range(32, 40)
-ONE_AT_A_TIME = {*BASSES, 43, *range(56, 61), *range(64, 80)}  # basses and winds
+BASS_LINES = [*BASSES, 43, 58]  # with the double bass and the tuba
+ONE_AT_A_TIME = {*BASS_LINES, *range(56, 61), *range(64, 80)}  # and the winds
 SINGLE_LINES = {*ONE_AT_A_TIME, 40, 41, 42, 110}
 
 # Lowest and highest sounding note. The rest can play anything on a piano.
