@@ -13,8 +13,10 @@ from pathlib import Path, PurePath
 from typing import Self, TypeVar
 
 from cyclegan.errors import explaining
+from cyclegan.text import UNSHOWN
 
 LONGEST_STEM_BYTES = 120
+WINDOWS_DEVICE = re.compile(r"(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?= *(?:\.|$))")  # with any suffix
 SHARING_PATIENCE_S = 5.0 if sys.platform == "win32" else 0.0
 
 Result = TypeVar("Result")
@@ -37,8 +39,9 @@ def user_folder(name: str) -> Path:
 
 def safe_stem(text: str) -> str:
     """A file name for any text: letters of every script stay; separators and leading dashes or dots go."""
-    stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "_", text)
-    return stem.encode(errors="replace")[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-") or "untitled"
+    stem = re.sub(rf'(?:[<>:"/\\|?*]|{UNSHOWN.pattern})+', "_", text)
+    stem = stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(" .-") or "untitled"
+    return WINDOWS_DEVICE.sub(r"\g<0>_", stem)
 
 
 def file_kind(path: PurePath) -> str:

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from cyclegan.errors import CycleganError, explaining
+from cyclegan.formats.chart_text import LONGEST_CHART, MOST_CHART_BYTES, chart_in
+from cyclegan.formats.midi import naming
 
 LONGEST_TEXT, LARGEST_COUNT, MOST_ITEMS = 1000, 10**9, 32
-LONGEST_CHART = 500_000
 
 NamedNote = tuple[float, int] | tuple[float, int, int]
 
@@ -137,11 +138,8 @@ class ChartText(Kind):
 
     def read(self, value: Any, name: str) -> str | None:
         if isinstance(value, os.PathLike):
-            with explaining(f"read {value}"), Path(value).open(encoding="utf-8-sig", errors="replace") as file:
-                text = file.read(LONGEST_CHART + 1)
-            if "\0" in text or not text.strip():
-                raise CycleganError(f"{value} holds no chart; save one as plain text in UTF-8.")
-            value = text
+            with explaining(f"read {value}"), Path(value).open("rb") as file, naming(str(value)):
+                value = chart_in(file.read(MOST_CHART_BYTES + 1))
         if not (value is None or isinstance(value, str)):
             raise _refusal(name, "a chart's text or a pathlib.Path", value)
         if value and len(value) > LONGEST_CHART:

@@ -44,6 +44,7 @@ def run(*arguments):
         "\ufeffMy Song\r\nKey: C\r\nTime: 2/4\r\n\r\nVerse 1:\r\n| C / | Am7, G7b9 |\r\n\r\nB\r\n| C. | Am7 G7b9 |\r\n",
         "# a | comment\n[A] | C | Am7 G7b9 | # again\n// too\nChorus: C | Am7\tG7b9 |",
         "1 | 2/4 C | Am7 G7b9 |\n3 | C - | Am7 / G7b9 / |",
+        "｜ Ｃ – | A–7 G7♭9 |\r| C … | Am7 G7b9 |",
         "Intro:| C |\n| Am7\u00a0G7b9 |\nCM\n| Am7 G7b9",
     ],
 )
@@ -71,6 +72,7 @@ def test_how_chords_share_a_bar():
         ("bar 9\n| C |", "names bar 9, and the song has 4"),
         ("Meter: 3/4\n| C |", "the song is in 4/4 here"),
         ("| C |\nC Am Fx G", "line 2 of the chart has no bar lines"),
+        pytest.param("| C | C" + "." * 400_000 + "x |", "bar 2 of the chart is longer than 500 characters", id="long"),
         ("chart.txt", "has no bars"),
     ],
 )
@@ -155,8 +157,14 @@ def test_a_chart_goes_out_is_edited_and_comes_back(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("contents", "cause"),
-    [(b"| C | Q |", "bar 2"), ("| C |".encode("utf-16"), "UTF-8"), (b"", "no chart"), (b"#" * 600_000, "500,000")],
-    ids=["symbol", "utf-16", "empty", "huge"],
+    [
+        (b"| C | Q |", "bar 2"),
+        ("| C |".encode("utf-16"), "UTF-8"),
+        ("| C |\nG°".encode("cp1252"), "UTF-8"),
+        (b"", "no chart"),
+        (b"#" * 600_000, "500,000"),
+    ],
+    ids=["symbol", "utf-16", "ansi", "empty", "huge"],
 )
 def test_a_bad_chart_stops_a_transfer(tmp_path, capsys, contents, cause):
     (chart := tmp_path / "chart.txt").write_bytes(contents)

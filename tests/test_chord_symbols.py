@@ -22,7 +22,7 @@ SYMBOLS = [
     ("Cmaj7", (0, 4, 7, 11), "CΔ CΔ7 C∆ C△7 CM7 Cma7 CMaj7 CMAJ7 C^7 C7M C(maj7)"),
     ("Cmaj7/E", (0, 4, 7, 11), "CΔ/e"),
     ("F#m7b5", (0, 3, 6, 10), "F#ø F♯ø7 F#Ø F#-7(b5) F#m7-5 Gbm7♭5"),
-    ("Cdim", (0, 3, 6), "C° Co Cº Cm(b5)"),
+    ("Cdim", (0, 3, 6), "C° C˚ Co Cº Cm(b5)"),
     ("Cdim7", (0, 3, 6, 9), "C°7 Co7"),
     ("Caug", (0, 4, 8), "C+ C(#5) C+5"),
     ("Caug7", (0, 4, 8, 10), "C+7 C7+ C7#5 C7+5 C7aug"),

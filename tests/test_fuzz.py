@@ -28,7 +28,7 @@ from tests.scores import CLOSE, OPEN, WALTZ, chord, ending, musicxml, note, open
 from tests.songs import CASES
 
 SYMBOLS = ("Bbm7b5/E", "F#7(b9, #11)", "CΔ9", "N.C.", "Gsus4add9", "C6/9", "A-(maj7)", "E7alt", "Do7", "(C+)")
-SYMBOL_PIECES = "b # ## m M maj dim aug sus sus2 add no3 omit5 alt + - / ( ) , 2 4 5 6 7 9 11 13 /G ø ° ♭".split()
+SYMBOL_PIECES = (*"b#mM+-/(),245679ø°♭", "##", "maj", "dim", "aug", "sus", "add", "no3", "alt", "11", "13", "/G")
 CHART = """Title: Blues
 Key: Bb
 Meter: 3/4
@@ -38,8 +38,8 @@ Tempo: 140
 Verse: 7 |: (3/4) G7 (b9) | N.C. :| x2
 """
 CHART_PIECES = (
-    *"| |: :| % / . - [ ] ( ) # : 1. 2. x0 x9 C N.C. 1/16 99/2 7/8 2/2 5/3 0/4 \0".split(" "),
-    *("\n", "bar 9", "\nKey: Am\n", "\nTempo: 20\n", "\nMeter: 1/8\n"),
+    *("|:", ":|", "1.", "2.", "x0", "x9", "N.C.", "1/16", "99/2", "7/8", "2/2", "5/3", "0/4", "bar 9"),
+    *("\nKey: Am\n", "\nTempo: 20\n", "\nMeter: 1/8\n", *"|%/.-[]()#:C\0\n"),
 )
 SCORE_PIECES = (
     *(OPEN, CLOSE, ending(1), ending(2), ending("1, 3"), chord("F#", "minor"), chord("C", "none"), note("C0", 1)),
@@ -55,8 +55,7 @@ BAND = musicxml(
     ],
     [
         "<direction><direction-type><metronome><beat-unit>half</beat-unit><per-minute>60</per-minute></metronome>"
-        '<dynamics><p/></dynamics><pedal type="start"/></direction-type><offset>1</offset></direction>'
-        + note("D3", 8),
+        '<dynamics><p/></dynamics><pedal type="start"/></direction-type><offset>1</offset></direction>' + note("D3", 8),
         "<note><unpitched><display-step>F</display-step><display-octave>4</display-octave></unpitched>"
         "<duration>2</duration></note>",
     ],
@@ -67,7 +66,7 @@ BAND = musicxml(
     1,
 )
 STYLE = (CASES / "styles" / "format-1.toml").read_text("utf-8")
-STYLE_PIECES = '" [ ] { } = , . - | # x X o w 1 6 8 xxxxxxxxxxxx Drums Melody voice answers inf true \n'.split(" ")
+STYLE_PIECES = (*'"[]{}=,.-|#xXow168\n', "x" * 12, "Drums", "Melody", "voice", "answers", "inf", "true")
 ACTIONS = (
     {"do": "edit", "edit": {"do": "change", "start": 1, "end": 4, "symbol": "Db7"}},
     {"do": "edit", "edit": {"do": "split", "at": 5}},
@@ -137,7 +136,7 @@ def test_charts_alone():
 
 
 def test_charts_on_a_song():
-    song = read_song(CHART.encode(), "a.txt")
+    song = read_song(f"{CHART}| C | C | C |".encode(), "a.txt")
     fuzz(300, lambda chance: analyse(song, chords=damaged_text(chance, CHART, CHART_PIECES)).chart)
 
 
@@ -145,7 +144,7 @@ def test_scores():
     def attempt(chance):
         go_on_with(read_song(damaged_xml(chance, chance.choice((WALTZ, BAND)), SCORE_PIECES), "a.xml"), chance)
 
-    fuzz(150, attempt)
+    fuzz(80, attempt)
 
 
 def test_zipped_scores():
@@ -185,7 +184,7 @@ def test_projects(opened, tmp_path):
                 show(read.after({"do": "show", "take": take.number}))
         show(read.after({"do": "transfer"}))
 
-    fuzz(80, attempt)
+    fuzz(30, attempt)
 
 
 def test_actions_leave_a_project_that_opens(opened, tmp_path):

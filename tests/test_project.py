@@ -74,6 +74,10 @@ def test_a_take_keeps_its_notes_when_its_request_gives_others(project):
     [
         lambda facts: facts.pop("takes"),
         lambda facts: facts.update(shown=9),
+        lambda facts: facts.update(name="x" * 256),
+        lambda facts: facts["takes"][0].update(name="x" * 256),
+        lambda facts: facts["edits"].update(chords=[[0, 1, "C"]] * 60_001),
+        lambda facts: facts["takes"][0]["request"]["touches"].update(sections=dict.fromkeys(range(1001), "bossa")),
         lambda facts: facts.update(last_number=1),
         lambda facts: facts["takes"].append(facts["takes"][0]),
         lambda facts: facts["takes"][0].update(number="../song"),

@@ -67,18 +67,21 @@ def test_a_written_style_reads_back_equal(name):
 
 def test_a_style_may_be_saved_by_windows_and_typed_in_any_case(file):
     typed = EXAMPLE.replace('"close"', '"Close"').replace('player = "Bass"', 'player = "bass"').replace("pop", "Pop")
-    file.write_bytes(typed.replace("\n", "\r\n").replace("Flute", "flute").encode("utf-8-sig"))
-    assert read_style(file) == parse_style(EXAMPLE, "mine")
+    for line_end in ("\r\n", "\r"):
+        file.write_bytes(typed.replace("\n", line_end).replace("Flute", "flute").encode("utf-8-sig"))
+        assert read_style(file) == parse_style(EXAMPLE, "mine")
 
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
         ("format = 1", "format = 2", "has format 2"),
-        ("format = 1", "format = " + "9" * 5000, "not TOML"),
+        ("format = 1", "format = " + "9" * 5000, "line 1 is longer than 2,000 characters"),
+        ("format = 1", "a." * 45_000 + "a = 1", "line 1 is longer"),
+        ("format = 1", "format =\u00a01", "not TOML.*line 1.*no-break space"),
         ('"1 -1 5 -"', '"1 -1 5"', "bass in 4/4 medium needs 4 beats"),
         ('"1 -1 5 -"', '"1 -1 5 –"', r"bass in 4/4 medium has the sign – \(en dash\)"),
-        ('"1 -1 5 -"', "“1 -1 5 -”", "not TOML.*line 21"),
+        ('"1 -1 5 -"', "“1 -1 5 -”", "not TOML.*line 21.*left double quotation mark"),
         ("hat =", "hats =", "4/4 full has no hats; perhaps hat"),
         ("hat =", '"a\\nb" =', "4/4 full has no a b"),
         ("Flute", "Flue", "no Flue; perhaps Flute"),

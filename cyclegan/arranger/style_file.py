@@ -1,8 +1,6 @@
 """Styles from their text files."""
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -27,11 +25,14 @@ from cyclegan.arranger.style import (
     drum_lines,
 )
 from cyclegan.errors import CycleganError, explaining
+from cyclegan.formats.toml_text import read_toml, sign_name
 from cyclegan.song.general_midi import instrument_names, note_range
 from cyclegan.song.played import MELODY, Player
+from cyclegan.text import one_line
 
 FORMAT = 1
 MOST_BYTES, MOST_PLAYERS, MOST_LINES, MOST_SIGNS_IN_A_BEAT, LONGEST_NAME = 100_000, 10, 16, 12, 40
+LONGEST_LINE = 2000  # tomllib's time and memory grow with the square of a dotted key's length.
 VOICES, LONGEST_MESSAGE = 3, 300
 LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 NOTE_NAME = r"([A-G])([#♯b♭]?)(\d)"
@@ -44,19 +45,24 @@ def read_style(path: Path) -> Style:
     try:
         if len(data) > MOST_BYTES:
             raise CycleganError(f"a style may be up to {MOST_BYTES // 1000} kB")
-        try:
-            return parse_style(data.decode("utf-8-sig"), path.stem)
-        except UnicodeDecodeError:
-            raise CycleganError("a style is a text file in UTF-8; save it as that") from None
+        return parse_style(data.decode("utf-8-sig"), path.stem)
+    except UnicodeDecodeError:
+        raise CycleganError(f"{path.name}: a style is a text file in UTF-8; save it as that.") from None
     except CycleganError as error:
-        raise CycleganError(f"{path.name}: {shorten(str(error), LONGEST_MESSAGE)}.") from None
+        raise CycleganError(f"{path.name}: {error}.") from None
 
 
 def parse_style(text: str, name: str) -> Style:
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if len(line) > LONGEST_LINE:
+            raise CycleganError(f"line {number} is longer than {LONGEST_LINE:,} characters")
     try:
-        top = _Table(tomllib.loads(text), "the style", TOP_KEYS)
-    except (ValueError, RecursionError) as error:
-        raise CycleganError(f"this is not TOML: {error}") from None
+        return _style(_Table(read_toml(text), "the style", TOP_KEYS), name)
+    except CycleganError as error:
+        raise CycleganError(shorten(one_line(str(error)), LONGEST_MESSAGE)) from None
+
+
+def _style(top: "_Table", name: str) -> Style:
     if (version := top.take("format", int)) != FORMAT:
         raise CycleganError(f"the style has format {version}, and this version reads format {FORMAT}")
     players = {key: _player(key, value) for key, value in top.take("players", dict).items()}
@@ -78,8 +84,8 @@ def parse_style(text: str, name: str) -> Style:
         raise CycleganError("tempo must be the slowest and the fastest, like [80, 160]")
     return Style(
         name,
-        top.take("genre", str).strip().casefold(),
-        " ".join(top.take("about", str, "").split()),
+        one_line(top.take("genre", str)).casefold(),
+        one_line(top.take("about", str, "")),
         (tempo[0], tempo[1]),
         top.take("swing", bool, False),
         top.choice("harmony", HARMONIES, "as written"),
@@ -199,9 +205,7 @@ def _pattern(text: Any, place: str, signs: str, beats: int | None) -> Pattern:
                 f'{place} needs {beats or "some"} beats in a bar, with spaces between: "{" ".join(bar)}"'
             )
         for sign in sorted(set("".join(bar)) - {*signs, HOLD, REST}):
-            # A word processor puts in dashes and dots that look like the right ones.
-            shown = sign if sign.isascii() else f"{sign} ({unicodedata.name(sign, 'unknown').lower()})"
-            raise CycleganError(f"{place} has the sign {shown}, and may have {' '.join(HOLD + REST + signs)}")
+            raise CycleganError(f"{place} has the sign {sign_name(sign)}, and may have {' '.join(HOLD + REST + signs)}")
         if max(map(len, bar)) > MOST_SIGNS_IN_A_BEAT:
             raise CycleganError(f"{place} has more than {MOST_SIGNS_IN_A_BEAT} signs in a beat")
     return bars

@@ -7,6 +7,7 @@ from pathlib import Path
 from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.errors import CycleganError
 from cyclegan.saving import MIDI_FORMATS, format_of, save_take
+from cyclegan.text import one_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,10 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.out is None:
         if arguments.take is not None:
             raise CycleganError("Say with -o where the take is to go.")
-        print(_printable(project.name))
+        print(one_line(project.name))
         for take in project.takes:
             words = f"{take.name}: {take.title}" if take.name else take.title
-            print(f"{take.number:3} {'*' if take.is_starred else ' '} {_printable(words)}")
+            print(f"{take.number:3} {'*' if take.is_starred else ' '} {one_line(words)}")
         return 0
     number = project.shown if arguments.take is None else arguments.take
     outputs = Outputs(arguments.force, [arguments.file, arguments.soundfont])
@@ -43,9 +44,5 @@ def run(arguments: argparse.Namespace) -> int:
     pair = OpenProject.of(project, Library()).pair(None, number)
     save_take(pair, {arguments.out: "after"}, outputs, arguments.soundfont)
     for warning in pair.after.warnings:
-        print(_printable(warning), file=sys.stderr)
+        print(one_line(warning), file=sys.stderr)
     return 0
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cyclegan.errors import CycleganError
 from cyclegan.formats.assembly import Track, assembled, block_chords
 from cyclegan.formats.chart_reader import laid_on
-from cyclegan.formats.chart_text import ChartBars
+from cyclegan.formats.chart_text import ChartBars, chart_in
 from cyclegan.formats.score_reader import TICKS
 from cyclegan.formats.symbols import read_symbol
 from cyclegan.song.grid import STEPS_PER_BEAT, Meter, beat_steps, written_grid
@@ -15,13 +15,13 @@ from cyclegan.song.song import Song
 from cyclegan.song.stated import Stated
 
 SUFFIXES = (".txt", ".chart")
-MOST_BARS, MOST_CHART_BYTES, USUAL_BPM, SLOWEST_BPM, FASTEST_BPM = 2000, 1_000_000, 120, 20, 400
+MOST_BARS, USUAL_BPM, SLOWEST_BPM, FASTEST_BPM = 2000, 120, 20, 400
 
 
 def read_chart_alone(data: bytes, name: str) -> Song:
-    if len(data) > MOST_CHART_BYTES or b"|" not in data:
+    if b"|" not in data:
         raise CycleganError("this is not a MIDI file, a score or a chart; write a chart like | C | Am7 | Dm7 G7 |")
-    text, written = data.decode(errors="replace"), ChartBars(MOST_BARS, is_alone=True)
+    text, written = chart_in(data), ChartBars(MOST_BARS, is_alone=True)
     written.read(text)
     starts, meters, meter = [0], {}, Meter(4, 4)
     for bar in written.bars or [None]:

@@ -1,5 +1,6 @@
 """The bars of a text chart in playing order: its labels and comments dropped, and its repeats written out."""
 
+import io
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -7,8 +8,13 @@ from dataclasses import dataclass, field
 from cyclegan.errors import CycleganError
 from cyclegan.formats.symbols import read_symbol
 from cyclegan.song.grid import Meter
+from cyclegan.text import as_title
 
 HOLD, SAME_BAR = "/", "%"
+DASHES = ("-", "–", "—", "−")
+LONGEST_CHART, LONGEST_BAR = 500_000, 500  # in characters
+MOST_CHART_BYTES = 4 * LONGEST_CHART + 3
+CHART_TOO_LONG = f"a chart may have up to {LONGEST_CHART:,} characters"
 SIGNS = str.maketrans({"│": "|", "¦": "|", "‖": "||", "𝄆": "|:", "𝄇": ":|", "𝄎": "%", "×": "x", "\ufeff": ""})
 HEADER = re.compile(r"(?i)(title|key|tempo|composer|artist|style|meter|time(?: signature)?) *[:=](.*)")
 COMMENT = re.compile(r"^(?:#|//).*|\s#(?!\d).*|\s;.*")
@@ -43,11 +49,11 @@ class ChartBars:
     _first_ending: int | None = None
 
     def read(self, text: str) -> None:
-        lines = [line.strip() for line in unicodedata.normalize("NFKC", text.translate(SIGNS)).splitlines()]
+        lines = [line.strip() for line in _in_plain_signs(text).splitlines()]
         last = max((number for number, line in enumerate(lines) if "|" in line), default=-1)
         for number, line in enumerate(lines):
             if header := HEADER.match(line):
-                self.headers.append((header[1].lower(), len(self.bars), header[2].strip()))
+                self.headers.append((header[1].lower(), len(self.bars), as_title(header[2])))
                 if header[1].lower().startswith(("meter", "time")):
                     self._meter = _meter(header[2].strip())
                 continue
@@ -105,6 +111,8 @@ class ChartBars:
             self._repeat_from, self._first_ending = len(self.bars), None
 
     def _add(self, text: str) -> None:
+        if len(text) > LONGEST_BAR:
+            raise CycleganError(f"bar {len(self.bars) + 1} of the chart is longer than {LONGEST_BAR} characters.")
         if ending := ENDING.match(text):
             self._first_ending = len(self.bars) if "1" in ending[0] else None
             text = text[ending.end() :]
@@ -112,7 +120,7 @@ class ChartBars:
         for word in WORD.findall(text):
             if meter := _meter(word):
                 self._meter = meter
-            elif held := HELD.fullmatch(HOLD if word == "-" else word):
+            elif held := HELD.fullmatch(HOLD if word in DASHES else word):
                 words += [held[1]] * bool(held[1]) + [HOLD] * len(held[2])
         if words or not text:
             self.bars.append(Bar(tuple(words) or (HOLD,), self._meter))
@@ -127,6 +135,27 @@ class ChartBars:
         if len(self.bars) > self.most:
             self._check_limit()
             raise CycleganError(f"the chart is longer than the song, which has {self.most} bars.")
+
+
+def chart_in(data: bytes) -> str:
+    """The text of a chart's file."""
+    if len(data) > MOST_CHART_BYTES:
+        raise CycleganError(CHART_TOO_LONG)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()  # which makes all line ends alike
+    except UnicodeDecodeError:
+        text = ""
+    if "\0" in text or not text.strip():
+        raise CycleganError("this holds no chart in UTF-8; save one as plain text in that encoding")
+    if len(text) > LONGEST_CHART:
+        raise CycleganError(CHART_TOO_LONG)
+    return text
+
+
+def _in_plain_signs(text: str) -> str:
+    """Full-width letters, … and the like become ASCII. Sign by sign, since a long run of accents normalises slowly."""
+    forms = {ord(sign): unicodedata.normalize("NFKC", sign) for sign in set(text)}
+    return text.translate({code: form for code, form in forms.items() if form.isascii()} | SIGNS)
 
 
 def _meter(word: str) -> Meter | None:

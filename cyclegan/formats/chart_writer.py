@@ -11,6 +11,7 @@ from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Chord, Chords, Key, Keys, Section, by_beat
 from cyclegan.song.song import Song
 from cyclegan.song.spelling import key_name
+from cyclegan.text import as_title
 
 BARS_A_LINE = 4
 
@@ -18,7 +19,7 @@ BARS_A_LINE = 4
 def write_chart(song: Song, grid: Grid, chords: Chords, keys: Keys, sections: Sequence[Section]) -> str:
     chord_at, key_at, starts, meters = by_beat(chords), by_beat(keys), grid.bar_beats.tolist(), grid.meters
     lines = [
-        f"Title: {' '.join(PurePath(song.name).stem.encode(errors='replace').decode().split())}",
+        f"Title: {as_title(PurePath(song.name).stem)}",
         f"Key: {key_name(key_at[0])}",
         f"Meter: {meters[0]}",
         f"Tempo: {60 / np.median(grid.beat_lengths_s(song)):.0f} bpm",

@@ -71,7 +71,8 @@ def _parsed(data: bytes) -> Element:
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, _refuse_entity
+    parser.CharacterDataHandler = builder.data
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declaration  # Either lets a small file grow huge.
     try:
         parser.Parse(data.lstrip(), True)
     except expat.ExpatError as error:
@@ -81,5 +82,5 @@ def _parsed(data: bytes) -> Element:
     return builder.close()
 
 
-def _refuse_entity(*_: object) -> NoReturn:
-    raise CycleganError("the file declares XML entities, which are never followed; export it again without them")
+def _refuse_declaration(*_: object) -> NoReturn:
+    raise CycleganError("the file declares XML entities or attributes of its own; export it again without them")

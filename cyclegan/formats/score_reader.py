@@ -8,12 +8,14 @@ from xml.etree.ElementTree import Element
 
 from cyclegan.errors import CycleganError
 from cyclegan.formats.drum_staff import DRUM_AT, SNARE
+from cyclegan.formats.midi import MOST_BEATS, TOO_LONG
 from cyclegan.formats.repeats import Signs
 from cyclegan.formats.score_file import score_root
 from cyclegan.formats.score_symbols import read_harmony
 from cyclegan.song.general_midi import instrument_names
 from cyclegan.song.grid import Meter
 from cyclegan.song.harmony import Chord
+from cyclegan.text import as_title
 
 TICKS = 480
 MOST_PARTS = 200
@@ -73,9 +75,11 @@ def read_written(data: bytes) -> Written:
     for outer in root.iterfind("part" if root.tag == "score-partwise" else "measure"):
         for inner in outer:
             part, measure = (outer, inner) if outer.tag == "part" else (inner, outer)
-            by_part.setdefault(part.get("id", ""), []).append((measure.get("number", ""), inner))
-    if len(by_part) > MOST_PARTS:
-        raise CycleganError(f"the score has more than {MOST_PARTS} parts")
+            (measures := by_part.setdefault(part.get("id", ""), [])).append((measure.get("number", ""), inner))
+            if len(by_part) > MOST_PARTS:
+                raise CycleganError(f"the score has more than {MOST_PARTS} parts")
+            if len(measures) > MOST_BEATS:
+                raise CycleganError(TOO_LONG)
     listed = {part.get("id"): part for part in root.iterfind("part-list/score-part")}
     bars = [WrittenBar(number) for number, _ in max(by_part.values(), key=len, default=[])]
     parts = []
@@ -86,20 +90,16 @@ def read_written(data: bytes) -> Written:
             parts.append(_part(listing))
             reader = _PartReader(index, listing)
             for bar, (_, measure) in zip(bars, measures, strict=False):
-                where = f"bar {_plain(bar.number)[:10]}"
+                where = f"bar {as_title(bar.number)[:10]}"
                 reader.read(measure, bar)
         except (ValueError, KeyError, ArithmeticError):
             raise CycleganError(f"the score has an impossible value in {where}") from None
     title = root.findtext("movement-title") or root.findtext("work/work-title")
-    return Written(_plain(title), _plain(root.findtext("identification/creator[@type='composer']")), parts, bars)
-
-
-def _plain(text: str | None) -> str:
-    return " ".join((text or "").split())[:200]
+    return Written(as_title(title), as_title(root.findtext("identification/creator[@type='composer']")), parts, bars)
 
 
 def _part(listing: Element) -> WrittenPart:
-    name = _plain(listing.findtext("part-name"))
+    name = as_title(listing.findtext("part-name"))
     if program := listing.findtext("midi-instrument/midi-program"):
         return WrittenPart(name, min(max(int(program) - 1, 0), 127))
     called = f"{name} {listing.findtext('score-instrument/instrument-name', '')}".casefold()
@@ -187,7 +187,7 @@ class _PartReader:
             staff = int(note.findtext("staff") or 1) - 1
             bar.notes.append(WrittenNote(start, end, key, self.part, staff, is_tied, pitch is None))
         for place_in_note, lyric in enumerate(note.findall("lyric"), 1):
-            if text := _plain(" ".join(text.text or "" for text in lyric.iterfind("text"))):
+            if text := as_title(" ".join(text.text or "" for text in lyric.iterfind("text"))):
                 runs_on = lyric.findtext("syllabic") in ("begin", "middle") or text.endswith("-")
                 verse = bar.lyrics.setdefault(self.part, {}).setdefault(lyric.get("number", str(place_in_note)), {})
                 verse.setdefault(start, text.rstrip("-") + ("-" if runs_on else " "))
@@ -203,7 +203,7 @@ class _PartReader:
         for pedal in direction.iter("pedal"):
             moves = {"start": [True], "stop": [False], "change": [False, True]}.get(pedal.get("type", ""), [])
             bar.pedals += [(self.part, tick, is_down) for is_down in moves]
-        words = _plain(" ".join(words.text or "" for words in direction.iter("words")))
+        words = as_title(" ".join(words.text or "" for words in direction.iter("words")))
         found = {sign for sign, pattern in JUMP_WORDS.items() if pattern.search(words)}
         found |= {sign for sign, name in JUMP_SOUNDS.items() if sound.get(name, "no") != "no"}
         if not found:

@@ -62,7 +62,7 @@ def laid_out(written: Written, order: Iterable[int]) -> list[Placed]:
             tick = -length % (beat_steps(meter)[0] * STEP)
         placed.append(Placed(index, bar, tick, tick + length, meter))
         tick += length
-        marks = bar.notes, bar.chords, bar.tempos, bar.pedals, *bar.velocities.values()
+        marks = bar.notes, bar.chords, bar.tempos, bar.pedals, *bar.velocities.values(), *bar.lyrics.values()
         events += len(written.parts) + sum(map(len, marks))
         if tick > MOST_BEATS * TICKS or events > MOST_NOTES:
             raise CycleganError(TOO_LONG)

@@ -76,7 +76,8 @@ EXTRA = re.compile(
 
 def read_symbol(text: str) -> Chord | None:
     """None is "no chord"."""
-    plain = "".join(unicodedata.normalize("NFKC", text[: LONGEST_SYMBOL + 1]).translate(SIGNS).split())
+    plain = "".join(text[: LONGEST_SYMBOL + 1].translate(SIGNS).split())
+    plain = unicodedata.normalize("NFKC", plain).translate(SIGNS)  # Only now, as it would take ˚ apart.
     if plain.startswith("(") and plain.endswith(")"):
         plain = plain[1:-1]
     if plain.upper().replace(".", "") in ("NC", "N/C"):

@@ -1,13 +1,14 @@
 """Everything that decides what a run learns. No torch, so that a bad setting is refused at once."""
 
 import math
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
+from cyclegan.formats.midi import naming
+from cyclegan.formats.toml_text import read_toml
 from cyclegan.gan.architecture import PAPER, PAPER_BLOCKS, PAPER_WIDTH, STUDIO, VARIANTS, Architecture
 
 NOISES = ("normal", "absolute")
@@ -230,6 +231,8 @@ def stored_recipe(settings: Mapping[str, Any], run_format: int) -> Recipe:
 def read_recipe_file(path: Path) -> dict[str, Any]:
     try:
         with explaining(f"read {path}"):
-            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise CycleganError(f"{path}: this is not TOML in UTF-8 ({error}).") from error
+            text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise CycleganError(f"{path}: this is not TOML in UTF-8; save it as that.") from None
+    with naming(str(path)):
+        return read_toml(text)

@@ -7,6 +7,7 @@ from cyclegan.formats.symbols import DEGREES, NO_CHORD, read_symbol, write_kind
 from cyclegan.notation.instruments import Clef
 from cyclegan.song.harmony import MAJOR_SEVENTH, NO_THIRD, Chord, Key
 from cyclegan.song.spelling import bass_name, engraved, root_name
+from cyclegan.text import UNSHOWN
 
 ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double-sharp"}
 _KINDS = {name: chord for name, typed in KINDS.items() if (chord := read_symbol(f"C{typed}"))}
@@ -23,7 +24,7 @@ def tag(name: str, content: object = "", /, **attributes: object) -> str:
 
 
 def plain(text: str) -> str:
-    return escape("".join(filter(str.isprintable, text)))
+    return escape(UNSHOWN.sub("", text))
 
 
 def clef(one: Clef, staff: int) -> str:

@@ -11,6 +11,7 @@ from cyclegan.analysis.corrections import with_chords
 from cyclegan.errors import CycleganError
 from cyclegan.formats.chart_reader import read_chart
 from cyclegan.formats.chart_writer import write_chart
+from cyclegan.formats.midi import MOST_BEATS
 from cyclegan.formats.symbols import read_symbol, write_symbol
 from cyclegan.option_kinds import ChartText
 from cyclegan.options import Corrections
@@ -25,6 +26,10 @@ class Edits:
     out_of_tune: frozenset[int] = frozenset()
     harmony: str = Corrections().harmony
 
+    def __post_init__(self) -> None:
+        if max(len(self.chords), len(self.cuts)) > MOST_BEATS:
+            raise CycleganError(f"A project may hold up to {MOST_BEATS:,} corrected chords; reset them first.")
+
     def applied(self, analysis: Analysis) -> Analysis:
         """In place of any such corrections that the analysis has."""
         found = analysis.corrected(
@@ -33,16 +38,15 @@ class Edits:
             melody_add=_note_names(analysis, self.in_tune),
             melody_remove=_note_names(analysis, self.out_of_tune),
         )
-        own = [Span(_beat(found, start), _beat(found, end), read_symbol(text)) for start, end, text in self.chords]
+        starts, ends = _beats(found, [one[0] for one in self.chords]), _beats(found, [one[1] for one in self.chords])
+        own = list(map(Span, starts, ends, (read_symbol(text) for *_, text in self.chords)))
         if not own or (chords := with_chords(found.chords, own)) == found.chords:
             return found
         return found.corrected(chords=write_chart(found.song, found.grid, chords, found.keys, found.sections))
 
     def cut(self, analysis: Analysis) -> Chords:
         """The chords, with those that were split in pieces."""
-        edges = sorted(
-            {_beat(analysis, tick) for tick in self.cuts} | {round(span.end) for span in analysis.chords} | {0}
-        )
+        edges = sorted({0, *_beats(analysis, list(self.cuts)), *(round(span.end) for span in analysis.chords)})
         chord_at = by_beat(analysis.chords)
         return tuple(Span(start, end, chord_at[start]) for start, end in zip(edges, edges[1:], strict=False))
 
@@ -80,10 +84,10 @@ class Edits:
         return replace(self, chords=(*(chord for chord in self.chords if chord[:2] not in covered), *own))
 
 
-def _beat(analysis: Analysis, tick: float) -> int:
-    """The nearest, or of two the later."""
-    ticks = analysis.grid.beat_ticks
-    return int(np.interp(tick, ticks, np.arange(len(ticks))) + 0.5 + 1e-9)
+def _beats(analysis: Analysis, ticks: list[float]) -> list[int]:
+    """For each the nearest, or of two the later."""
+    beat_ticks = analysis.grid.beat_ticks
+    return [int(beat + 0.5 + 1e-9) for beat in np.interp(ticks, beat_ticks, np.arange(len(beat_ticks)))]
 
 
 def _note_names(analysis: Analysis, rows: frozenset[int]) -> list[tuple[float, int, int]]:

@@ -12,7 +12,7 @@ from cyclegan.gan.architecture import VARIANTS
 from cyclegan.options import RESTYLE
 from cyclegan.project.edits import Edits
 from cyclegan.project.library import Library
-from cyclegan.project.project import LONGEST_NAME, Project, Take
+from cyclegan.project.project import Project, Take
 from cyclegan.project.request import Request
 from cyclegan.project.settings import CORRECTIONS, GRID, Settings, engine_options, read_settings
 from cyclegan.project.touches import Touches
@@ -20,6 +20,7 @@ from cyclegan.project.version import Pair, Version, version_of
 from cyclegan.song.memo import Memo
 from cyclegan.song.song import Song
 from cyclegan.take import Transfer
+from cyclegan.text import one_line
 
 MOST_UNDONE = 200
 
@@ -92,8 +93,7 @@ class OpenProject:
                     project.showing(project.shown, None if number is None else project.take(number).number)
                 )
             case {"do": "name", "take": number, "name": str(name)}:
-                name = "".join(filter(str.isprintable, name)).strip()[:LONGEST_NAME]
-                return self._with(project.with_take(replace(project.take(number), name=name)))
+                return self._with(project.with_take(replace(project.take(number), name=one_line(name))))
             case {"do": "star", "take": number, "isStarred": bool(is_starred)}:
                 return self._with(project.with_take(replace(project.take(number), is_starred=is_starred)))
             case {"do": "delete", "take": number}:

@@ -25,6 +25,10 @@ class Take:
     name: str = ""
     is_starred: bool = False
 
+    def __post_init__(self) -> None:
+        if len(self.name) > LONGEST_NAME:
+            raise CycleganError(f"A take's name may have up to {LONGEST_NAME} characters.")
+
 
 @dataclass(frozen=True)
 class Project:
@@ -38,6 +42,8 @@ class Project:
     last_number: int = 0  # No number is given twice.
 
     def __post_init__(self) -> None:
+        if len(self.name) > LONGEST_NAME:
+            raise CycleganError(f"A song's name may have up to {LONGEST_NAME} characters.")
         numbers = {take.number for take in self.takes}
         if len(numbers) < len(self.takes) or max(numbers, default=0) > self.last_number:
             raise ValueError("the takes' numbers are wrong")

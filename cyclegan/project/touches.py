@@ -9,6 +9,8 @@ from cyclegan.errors import CycleganError
 from cyclegan.option_kinds import MOST_ITEMS, Redos
 from cyclegan.project.library import Library
 
+MOST_NAMED = 1000
+
 
 @dataclass(frozen=True)
 class Touches:
@@ -17,13 +19,17 @@ class Touches:
     redo: tuple[tuple[str | None, tuple[int, int | None] | None], ...] = ()
     muted: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if len(self.redo) > MOST_ITEMS:
+            raise CycleganError(f"A take can have {MOST_ITEMS} things redone; go on from another take.")
+        if max(len(self.sections), len(self.muted)) > MOST_NAMED:
+            raise CycleganError(f"A take can name {MOST_NAMED:,} sections or muted players.")
+
     def after(self, action: dict[str, Any], next_take: int, sections: range) -> "Touches":
         match action:
             case {"do": "another"}:
                 return replace(self, take=next_take, redo=())
             case {"do": "redo", "player": str() | None as player, "bars": str(text)}:
-                if len(self.redo) == MOST_ITEMS:
-                    raise CycleganError(f"A take can have {MOST_ITEMS} things redone; go on from another take.")
                 return replace(self, redo=(*self.redo, (player, _bars(text))))
             case {"do": "section", "sections": list(chosen), "style": str(style)} if all(
                 one in sections for one in chosen
