@@ -98,9 +98,9 @@ def _arranged(scope: Scope, model: object, like: "SongLike | Analysis | None") -
         raise CycleganError("A model restyles and a style re-arranges; choose one of them.")
     check_genres([scope.options.to, scope.options.source], None)
     style = chosen_style(scope) if like is None else style_like(like)
-    styles = section_styles(scope, style)
+    source, styles = _source_genre(scope)[0], section_styles(scope, style)
     scope = replace(scope, players=tuple(name for one in (style, *styles) for name in one.players))
-    draft = rearrange(scope, style, styles, _source_genre(scope)[0])
+    draft = rearrange(scope, style, styles, source)
     return Transfer(scope, draft, draft.song)
 
 
@@ -111,7 +111,7 @@ def _source_genre(scope: Scope) -> tuple[str, tuple[str, ...]]:
         return given, ()
     if scope.options.variant == PAPER_VARIANT:
         return next(genre for genre in PAPER_GENRES if genre != target.casefold()), ()
-    heard = scope.analysis.genre
+    heard = scope.analysis.genre_with_tune()
     source = likeliest_source(heard, target)
     if heard.get(target.casefold(), 0) > heard.get(source, 0):
         return source, (f"The song already sounds most like {target}; it was taken as {source}, the next likeliest.",)

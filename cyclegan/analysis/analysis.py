@@ -34,6 +34,7 @@ from cyclegan.formats.chart_reader import Chart, read_chart
 from cyclegan.formats.chart_writer import write_chart
 from cyclegan.gan.roll import top_line_notes
 from cyclegan.models.catalogue import Model
+from cyclegan.networks.cores import at_once
 from cyclegan.networks.weights import shipped_weights
 from cyclegan.options import Corrections
 from cyclegan.song.grid import Grid, written_grid
@@ -173,7 +174,9 @@ class Analysis:
     def keys(self) -> Keys:
         if self.song.stated and self.song.stated.keys:
             return on_beats(self.song.stated.keys, self.grid)
-        return found_keys(self._chord_logits, self.grid, self.sections)
+        _ = self._found_tune  # which both start from
+        logits, sections = at_once(lambda: self._chord_logits, lambda: self.sections)
+        return found_keys(logits, self.grid, sections)
 
     @property
     def key(self) -> Key:
@@ -233,6 +236,11 @@ class Analysis:
     def genre(self) -> dict[str, float]:
         """Probabilities of the shipped genres; empty without pitched notes."""
         return genre_probabilities(self.song, self.grid)
+
+    def genre_with_tune(self) -> dict[str, float]:
+        """For an engine, which needs both: the genre is heard on the cores that the search for the tune leaves idle."""
+        _ = self.heard  # which both start from
+        return at_once(lambda: self._found_tune, lambda: self.genre)[1]
 
     def verdict(self, model: Model) -> Verdict:
         return verdict(self.song, self.grid, model)

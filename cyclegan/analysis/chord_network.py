@@ -12,6 +12,7 @@ from cyclegan.networks.layers import Layer, layer_norm, linear
 from cyclegan.networks.trunk import trunk
 from cyclegan.song.grid import COMPOUND_BEAT_STEPS, Grid
 from cyclegan.song.harmony import QUALITIES
+from cyclegan.song.held import held_counts
 from cyclegan.song.song import Floats, Ints, Mask
 
 Features = NDArray[np.float32]
@@ -69,10 +70,7 @@ def beat_features(heard: Heard, is_tune: Mask, grid: Grid) -> Features:
 
     def roll(ends: Floats, rows: Mask | slice = slice(None)) -> NDArray[np.bool_]:
         end = np.rint(ends * SLOTS).astype(np.int64).clip(start + 1, beats * SLOTS)
-        changes = np.zeros((beats * SLOTS + 1, 12 * OCTAVES), np.int16)
-        np.add.at(changes, (start[rows], column[rows]), 1)
-        np.add.at(changes, (end[rows], column[rows]), -1)
-        return np.asarray(changes.cumsum(0, dtype=np.int16)[:-1] > 0)
+        return held_counts(start[rows], end[rows], column[rows], beats * SLOTS, 12 * OCTAVES) > 0
 
     def lowest(cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
         return np.asarray(cells & (np.arange(cells.shape[1]) == cells.argmax(1)[:, None]))

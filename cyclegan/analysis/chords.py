@@ -9,6 +9,7 @@ from cyclegan.analysis.heard import Heard
 from cyclegan.analysis.search import as_spans, log_shares, steadiest
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import QUALITIES, SEVENTH, SIXTH, Chord, Chords, Span
+from cyclegan.song.held import held_counts
 from cyclegan.song.song import Floats, Mask
 
 ROOTS, QUALITY_NAMES = np.repeat(np.arange(12), len(QUALITIES)), list(QUALITIES) * 12
@@ -60,7 +61,5 @@ def held_so_far(heard: Heard, beats: int, slots: int = 4) -> Floats:
     """(beats + 1, 12): for how many beats each pitch class has sounded."""
     start = np.rint(heard.start * slots).astype(np.int64).clip(0, beats * slots - 1)
     end = np.rint(heard.end * slots).astype(np.int64).clip(start + 1, beats * slots)
-    changes = np.zeros((beats * slots + 1, 12), np.int32)
-    np.add.at(changes, (start, heard.pitch % 12), 1)
-    np.add.at(changes, (end, heard.pitch % 12), -1)
-    return np.asarray(np.pad((changes.cumsum(0)[:-1] > 0).cumsum(0), ((1, 0), (0, 0)))[::slots] / slots)
+    sounds = held_counts(start, end, heard.pitch % 12, beats * slots, 12) > 0
+    return np.asarray(np.pad(sounds.cumsum(0), ((1, 0), (0, 0)))[::slots] / slots)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cyclegan.analysis.heard import Heard
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Section
+from cyclegan.song.held import held_counts
 from cyclegan.song.song import Floats, Mask, Song
 
 Vectors = NDArray[np.float32]
@@ -80,10 +81,7 @@ def _bar_facts(heard: Heard, is_tune: Mask, grid: Grid, bars: int) -> _Bars:
     def cells(rows: Mask, slots: int) -> Floats:
         first = np.rint(start[rows] * slots).astype(np.int64).clip(0, bars * slots - 1)
         last = np.rint(end[rows] * slots).astype(np.int64).clip(first + 1, bars * slots)
-        changes = np.zeros((bars * slots + 1, 12))
-        np.add.at(changes, (first, heard.pitch[rows] % 12), 1)
-        np.add.at(changes, (last, heard.pitch[rows] % 12), -1)
-        return changes.cumsum(0)[:-1].reshape(bars, slots, 12)
+        return held_counts(first, last, heard.pitch[rows] % 12, bars * slots, 12).reshape(bars, slots, 12).astype(float)
 
     def unit(values: Floats) -> Floats:
         return np.asarray(values / np.sqrt((values**2).sum((1, 2), keepdims=True) + 1e-9))
@@ -119,9 +117,12 @@ def _likeness(ours: Vectors, theirs: Vectors) -> Vectors:
 def _section_ends(facts: _Bars, first: int, end: int) -> list[int]:
     count, notes = end - first, facts.notes[first:end]
     bar, lag = np.arange(count), np.arange(1 - count, count)[:, None]
-    by_lag = np.where((bar + lag >= 0) & (bar + lag < count), _likeness(notes, notes)[:, bar, (bar + lag) % count], -1)
-    by_lag = by_lag.reshape(-1, count)
+    likeness = _likeness(notes, notes).reshape(12, -1)
+    by_lag = likeness.take(bar * count + (bar + lag) % count, 1)
+    by_lag = np.where((bar + lag >= 0) & (bar + lag < count), by_lag, -1).reshape(-1, count)
     lags = np.abs(np.tile(lag[:, 0], 12))
+    may_promise = (by_lag > ALIKE).any(1)
+    by_lag, lags = by_lag[may_promise], lags[may_promise]
     so_far = np.pad(by_lag.cumsum(1), ((0, 0), (1, 0)))
     fours = (so_far[:, (bar + 4).clip(max=count)] - so_far[:, bar]) / 4
     promising = (fours.max(1) > ALIKE) & (lags >= 2)

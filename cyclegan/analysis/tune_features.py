@@ -10,6 +10,7 @@ from cyclegan.analysis.heard import Heard
 from cyclegan.analysis.tune_links import SLOTS, Links, Pool, neighbours, own_pools, pools, ranked, repeats
 from cyclegan.networks.arrays import Array
 from cyclegan.song.grid import Grid
+from cyclegan.song.held import held_counts
 from cyclegan.song.song import Floats, Ints, Song
 
 NEARBY_BEATS, PHRASE_BEATS = (1.5, 6, 24), (3, 12, 40, np.inf)
@@ -165,10 +166,7 @@ def _in_the_texture(notes: Heard, player: Ints, nearby: Sequence[Pool]) -> list[
     """How it lies against all that sounds and is struck with it, and against its instrument's notes nearby."""
     start = np.rint((notes.start - notes.start.min()) * SLOTS).astype(np.int64)
     end = np.maximum(np.rint((notes.end - notes.start.min()) * SLOTS).astype(np.int64), start + 1)
-    changes = np.zeros((end.max() + 1, 128), np.int16)
-    np.add.at(changes, (start, notes.pitch), 1)
-    np.add.at(changes, (end, notes.pitch), -1)
-    sounding = changes.cumsum(0, dtype=np.int16) > 0
+    sounding = held_counts(start, end, notes.pitch, end.max(), 128) > 0
     up_to = sounding.cumsum(1, dtype=np.int16)
     below = up_to[start, notes.pitch] - 1
     above = up_to[start, -1] - 1 - below

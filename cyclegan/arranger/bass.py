@@ -122,9 +122,7 @@ def _best_bar(cell: Cell, anchor: int, goal: int | None) -> tuple[float, tuple[i
         pitches = tuple(anchor + (step or 0) for step in fixed)
         options = [(0.0 if goal is None else LEAP_COST * abs(goal - anchor), pitches)]
     else:
-        tones, scale = (
-            frozenset((tone - anchor) % 12 for tone in some) for some in (chord.tones, chord_scale(chord, cell.key))
-        )
+        tones, scale = _steps_above(anchor % 12, chord, cell.key)
         distance = 0 if goal is None else goal - anchor
         near = distance if abs(distance) <= 12 else distance % 12 - 12 * (distance < 0)
         options = [
@@ -140,7 +138,15 @@ def _best_bar(cell: Cell, anchor: int, goal: int | None) -> tuple[float, tuple[i
         cost += OUT_OF_RANGE_COST * (inside != pitches)
         return cost + GRATING_COST * sum(pitch >= GRATES_FROM and pitch % 12 in grating for pitch in inside), inside
 
-    return min(placed(*option) for option in options)
+    first, *others = sorted(options)
+    best = placed(*first)
+    return min([best, *(placed(*option) for option in others if option[0] <= best[0])])  # Placing only adds costs.
+
+
+@lru_cache(2048)
+def _steps_above(pitch_class: int, chord: Chord, key: Key) -> list[frozenset[int]]:
+    """Of the chord, and of its scale."""
+    return [frozenset((tone - pitch_class) % 12 for tone in some) for some in (chord.tones, chord_scale(chord, key))]
 
 
 @lru_cache(8192)

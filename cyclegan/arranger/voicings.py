@@ -46,6 +46,7 @@ def voicings(kind: str, chord: Chord, key: Key, lowest: int, highest: int, is_ja
     return Voicings(tuple(costs), table, classes, np.array(list(costs.values())))
 
 
+@lru_cache(8192)
 def muddiness(voicing: Voicing) -> float:
     return 0.8 * sum(max(LOW_LIMITS.get(high - low, 0) - low, 0) for low, high in pairwise(voicing))
 
@@ -57,6 +58,7 @@ def _stacks(steps: set[int], root: int, lowest: int, highest: int) -> Iterator[V
         yield tuple(ladder[first : first + len(steps)])
 
 
+@lru_cache(8192)
 def _crunch(voicing: Voicing) -> float:
     """A semitone at the top blurs the line, and two seconds in a row are a cluster."""
     gaps = [high - low for low, high in pairwise(voicing)]

@@ -42,7 +42,9 @@ def shortlist(
         options[-1] = [goal + distance for distance in APPROACH_COSTS]
     notes = np.ix_(*map(np.array, options))
     costs = _costs(notes, [pitch is None for pitch in fixed], goal, tones, scale)
-    best = np.unravel_index(np.argsort(costs, None, kind="stable")[:count], costs.shape)
+    flat = costs.ravel()
+    cheap = np.flatnonzero(flat <= np.sort(flat)[:count][-1])  # A stable sort of them all takes ten times as long.
+    best = np.unravel_index(cheap[np.argsort(flat[cheap], kind="stable")[:count]], costs.shape)
     return np.array([axis.ravel()[chosen] for axis, chosen in zip(notes, best, strict=True)]).T, costs[best]
 
 

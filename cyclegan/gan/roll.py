@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cyclegan.song.grid import STEPS_PER_BAR, Grid
+from cyclegan.song.held import held_counts
 from cyclegan.song.song import Ints, Mask, Notes, Part, Song, new_notes
 from cyclegan.song.sounding import concert_notes, sounding_notes
 
@@ -41,10 +42,7 @@ def draw_notes(notes: Notes, grid: Grid) -> Roll:
 
 
 def draw_cells(start: Ints, end: Ints, column: Ints, steps: int) -> Roll:
-    level = np.zeros((steps + 1, PITCHES), np.int32)
-    np.add.at(level, (start, column), 1)
-    np.add.at(level, (end, column), -1)
-    roll = (level.cumsum(0, dtype=np.int32)[:-1] > 0).astype(np.uint8)
+    roll = (held_counts(start, end, column, steps, PITCHES) > 0).astype(np.uint8)
     roll[start, column] = ONSET
     return roll
 
@@ -63,10 +61,10 @@ def with_onsets(sounding: Mask) -> Roll:
 
 def roll_notes(roll: Roll) -> tuple[Ints, Ints, Ints]:
     """The inverse of `note_cells` for a (steps, 84) roll, sorted by column and then by step."""
-    lanes = np.pad(roll.T, ((0, 0), (1, 1)))
-    here, before, after = lanes[:, 1:-1], lanes[:, :-2], lanes[:, 2:]
-    column, start = np.nonzero((here == ONSET) | ((here == HELD) & (before == 0)))
-    return start, np.nonzero((here > 0) & (after != HELD))[1] + 1, column
+    lanes, length = np.pad(roll, ((1, 1), (0, 0))).T.ravel(), len(roll) + 2  # end to end, with silence between them
+    here, before, after = lanes[1:-1], lanes[:-2], lanes[2:]
+    column, start = np.divmod(np.flatnonzero((here == ONSET) | ((here == HELD) & (before == 0))), length)
+    return start, np.flatnonzero((here > 0) & (after != HELD)) % length + 1, column
 
 
 def roll_song(roll: Roll) -> Song:

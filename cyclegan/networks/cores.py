@@ -12,7 +12,8 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
-_one_job_at_a_time = threading.Lock()  # The limit on BLAS is the whole process's, and has to be put back in order.
+_counting = threading.Lock()
+_limits: list[Any] = []  # one for each job. They are the whole process's, and have to be undone in order.
 
 
 @contextmanager
@@ -21,8 +22,13 @@ def one_blas_thread() -> Iterator[None]:
 
     That is three to six times slower when the synthesiser or a training run has a core.
     """
-    with _one_job_at_a_time, _blas().limit(limits=1):
+    with _counting:
+        _limits.append(_blas().limit(limits=1))
+    try:
         yield
+    finally:
+        with _counting:
+            _limits.pop().restore_original_limits()
 
 
 def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
@@ -32,6 +38,13 @@ def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> li
             return [work(piece) for piece in pieces]
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(work, pieces))
+
+
+def at_once(first: Callable[[], Piece], second: Callable[[], Result]) -> tuple[Piece, Result]:
+    """For two jobs of which neither would keep every core busy."""
+    with one_blas_thread(), ThreadPoolExecutor(1) as pool:
+        beside = pool.submit(second)
+        return first(), beside.result()
 
 
 def even_spans(count: int, longest: int) -> list[slice]:

@@ -63,7 +63,7 @@ def look_up(table: Array, rows: Array) -> Array:
 
 def relu(features: Array, leak: float = 0) -> Array:
     if library(features) is np:
-        return np.maximum(features, features * leak)
+        return np.maximum(features, features * leak) if leak else features.clip(0, np.inf)  # NumPy's quickest way
     return library(features).nn.functional.leaky_relu(features, leak) if leak else features.relu()
 
 

@@ -17,9 +17,7 @@ def without_collisions(notes: Notes, song: Song, original: Notes | None = None, 
     notes, fixed, lane = notes[stays], fixed[stays], _lanes(notes[stays], song)
     order = np.lexsort((notes["origin"] == NEW, notes["start"], lane))
     notes, lane, fixed = notes[order], lane[order], fixed[order]
-    untouched = (notes["origin"] != NEW) & np.isin(
-        notes.view(f"V{notes.itemsize}"), original.view(f"V{notes.itemsize}")
-    )
+    untouched = (notes["origin"] != NEW) & _are_among(notes, original)
     doubled = np.zeros(len(notes), bool)
     doubled[1:] = (lane[1:] == lane[:-1]) & (notes["start"][1:] == notes["start"][:-1]) & (notes["origin"][1:] == NEW)
     notes, lane, untouched, fixed = notes[~doubled], lane[~doubled], untouched[~doubled], fixed[~doubled]
@@ -29,6 +27,12 @@ def without_collisions(notes: Notes, song: Song, original: Notes | None = None, 
     end[:-1][clash] = np.minimum(end[:-1], notes["start"][1:])[clash]
     notes = retimed(notes, notes["start"], end)
     return notes[np.lexsort((notes["on_order"], notes["start"]))]
+
+
+def _are_among(notes: Notes, others: Notes) -> Mask:
+    """`np.isin` would sort the records, which takes ten times as long."""
+    ours, theirs = (some.view(f"V{some.itemsize}").tolist() for some in (notes, others))
+    return np.fromiter(map(set(theirs).__contains__, ours), bool, len(notes))
 
 
 def _lanes(notes: Notes, song: Song) -> Ints:

@@ -2,7 +2,7 @@
 
 from cyclegan.gan.generator import later
 from cyclegan.gan.roll import MIDDLE_C, PITCHES
-from cyclegan.networks.arrays import Array, cast, count_to, library, pad, split_last
+from cyclegan.networks.arrays import Array, cast, count_to, library, pad
 
 MUDDY_BELOW = MIDDLE_C - 12
 
@@ -42,7 +42,8 @@ def any_pitch(cells: Array) -> Array:
 
 def in_any_octave(cells: Array) -> Array:
     xp = library(cells)
-    return xp.tile(xp.amax(split_last(cells, -1, 12), 2), (1, 1, PITCHES // 12))
+    octaves = xp.stack([cells[..., low : low + 12] for low in range(0, PITCHES, 12)])  # NumPy is slow on short rows.
+    return xp.tile(xp.amax(octaves, 0), (1, 1, PITCHES // 12))
 
 
 def either(first: Array, second: Array) -> Array:

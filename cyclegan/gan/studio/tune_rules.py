@@ -3,7 +3,7 @@
 from cyclegan.gan.generator import later
 from cyclegan.gan.sheet import read_tune, with_tune
 from cyclegan.gan.studio.cells import any_pitch, either, near, sustain
-from cyclegan.networks.arrays import Array, flags, library
+from cyclegan.networks.arrays import Array, cast, flags, library
 
 SPARES_TWO_STEPS = 8  # A shorter note cannot both come late and be cut short, and keep three quarters of its length.
 
@@ -27,7 +27,8 @@ class TuneRules:
         early = early * (1 - last_was_late * self._follows_closely)
         onsets = self.onsets - early - late + later(early, -1) + later(late)
         # A late note leaves a gap, which the note before it may fill.
-        return onsets, either(self.cells, holds * self.zone) * (1 - onsets.sum(2)[..., None].clip(max=1))
+        struck = cast(onsets.sum(2)[..., None].clip(max=1), onsets.dtype)  # NumPy's sums are eight times as wide.
+        return onsets, either(self.cells, holds * self.zone) * (1 - struck)
 
 
 def sheet_after(sheet: Array, before: Array, after: Array) -> Array:
