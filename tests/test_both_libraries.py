@@ -11,10 +11,12 @@ from cyclegan.analysis.accents import ACCENTS
 from cyclegan.analysis.analysis import Analysis
 from cyclegan.analysis.beat_network import BeatNetwork
 from cyclegan.formats.midi import read_file
-from cyclegan.gan.paper import InstanceNorm, TrainableClassifier
+from cyclegan.gan.architecture import PAPER, Architecture
+from cyclegan.gan.paper import InstanceNorm, PaperGenerator, TrainableClassifier
+from cyclegan.gan.paper_on_numpy import NumpyPaperGenerator
 from cyclegan.gan.places import step_places
 from cyclegan.gan.presets import GeneratorPair
-from cyclegan.gan.roll import song_roll
+from cyclegan.gan.roll import song_roll, with_onsets
 from cyclegan.gan.studio.generator import StudioGenerator
 from cyclegan.gan.trainable import with_weights
 from cyclegan.models.catalogue import shipped_model
@@ -48,6 +50,20 @@ def test_the_generator_writes_one_roll(strength, protect):
     module.rewrite = StudioGenerator(module, module.sizes).rewrite  # in full precision
     used, trained = (one.transfer(roll, places, strength, protect) for one in (load_generator(model, 1), module))
     assert (used != trained).sum() <= 2 < (used != roll).sum()  # Rounding may flip a cell.
+
+
+@pytest.mark.parametrize(("width", "blocks", "strength"), [(3, 2, 1), (8, 0, 0.7), (4, 1, 1.6)])
+def test_the_papers_generator_computes_what_torchs_layers_do(width, blocks, strength):
+    module = PaperGenerator(width, blocks)
+    for weights in module.parameters():
+        weights += 0.2 * torch.randn_like(weights)
+    arrays = {name: held.numpy() for name, held in module.state_dict().items()}
+    used = NumpyPaperGenerator(arrays, Architecture(PAPER, width=width, residual_blocks=blocks))
+    roll = (torch.rand(3, 64, 84) < 0.1).to(torch.uint8)
+    assert used.probabilities(roll.numpy()) == pytest.approx(module(roll[:, None].float())[:, 0].numpy(), abs=1e-4)
+    song = with_onsets(roll.numpy().reshape(1, -1, 84)[:, :150] > 0)
+    ours, theirs = (one.transfer(song, np.arange(150)[None] % 16, strength) for one in (used, module))
+    assert (ours != theirs).sum() <= 2 < (ours != song).sum()
 
 
 def test_the_classifier_computes_what_torchs_layers_do():

@@ -33,13 +33,12 @@ def test_what_needs_torch_says_so_before_it_does_anything(words, tmp_path):
     assert "needs PyTorch, which is not installed" in said
 
 
-def test_a_paper_model_says_so(genres, tmp_path):
+def test_a_paper_model_needs_none(genres, tmp_path):
     flags = ["--preset", "paper", "--steps", "1", "--batch", "2", "--out", str(tmp_path / "run")]
     assert main(["train", *map(str, genres[:2]), *flags]) == 0
     use = ("transfer", POP, "--model", tmp_path / "run", "--to", "shuffle", "-o", tmp_path / "out.mid")
-    status, said = command(without_torch(tmp_path), *use)
-    assert (status, said.count("\n")) == (1, 1)
-    assert "A model of the paper preset needs PyTorch" in said
+    assert command(without_torch(tmp_path), *use)[0] == 0
+    assert (tmp_path / "out.mid").read_bytes() == transfer(POP, "shuffle", model=tmp_path / "run").midi
 
 
 def test_a_torch_that_does_not_load_says_why(tmp_path):

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from cyclegan.gan import classifier
 from cyclegan.gan.architecture import PAPER_BLOCKS, PAPER_WIDTH
-from cyclegan.gan.generator import later
+from cyclegan.gan.phrase_generator import PhraseGenerator
 from cyclegan.gan.recipe import Recipe
-from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
+from cyclegan.gan.roll import PITCHES
 from cyclegan.gan.trainable import Batch, Terms, TorchGenerator, in_pieces
 from cyclegan.networks.layers import Weights
 
@@ -66,7 +66,9 @@ class Residual(nn.Module):
         return F.relu(features + self.layers(features))
 
 
-class PaperGenerator(TorchGenerator):
+class PaperGenerator(TorchGenerator, PhraseGenerator):
+    """As it trains. A saved one runs as `paper_on_numpy.py`."""
+
     def __init__(self, width: int = PAPER_WIDTH, residual_blocks: int = PAPER_BLOCKS) -> None:
         super().__init__()
         self.layers = nn.Sequential(
@@ -82,15 +84,8 @@ class PaperGenerator(TorchGenerator):
         probability: Tensor = self.layers(sounding)
         return probability.float()
 
-    def rewrite(self, roll: Tensor, places: Tensor, sheet: Tensor, strength: float, protect: bool) -> Tensor:
-        steps = roll.shape[2]
-        phrases = F.pad(roll[:, 0], (0, 0, 0, -steps % PHRASE_STEPS)).reshape(-1, 1, PHRASE_STEPS, PITCHES)
-        for amount in (min(strength, 1), strength - 1)[: 1 + (strength > 1)]:
-            made = torch.cat([in_pieces(self, [some], 1) for some in phrases.split(16)])
-            phrases = (phrases.lerp(made, amount) > 0.5).float()
-        sounding = phrases.reshape(len(roll), -1, PITCHES)[:, :steps]
-        # The network knows nothing of onsets, so repeated notes that it keeps are struck where they were.
-        return torch.stack([sounding, sounding * torch.maximum(roll[:, 1], 1 - later(sounding))], 1)
+    def probabilities(self, phrases: Tensor) -> Tensor:
+        return torch.cat([in_pieces(self, [some], 1) for some in phrases[:, None].split(16)])[:, 0]
 
 
 class PaperDiscriminator(nn.Module):

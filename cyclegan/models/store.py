@@ -1,4 +1,4 @@
-"""A model's networks, from its files. Only the paper's generator needs torch."""
+"""A model's networks, from its files. None of them needs torch."""
 
 from functools import cache, lru_cache
 
@@ -8,10 +8,10 @@ from cyclegan.files import bundled
 from cyclegan.gan.architecture import STUDIO, Architecture
 from cyclegan.gan.classifier import Classifier
 from cyclegan.gan.generator import Generator
+from cyclegan.gan.paper_on_numpy import NumpyPaperGenerator
 from cyclegan.gan.roll import PHRASE_STEPS, PITCHES
 from cyclegan.gan.studio.generator import StudioGenerator
 from cyclegan.models.catalogue import Model
-from cyclegan.needs_torch import require_torch
 from cyclegan.networks.cores import across_cores
 from cyclegan.networks.layers import Layer, Weights
 from cyclegan.networks.weights import Location, reading_weights
@@ -26,13 +26,12 @@ def load_generator(model: Model, source: int) -> Generator:
     with reading_weights(model.weights_file) as arrays:
         prefix, sizes = f"{DIRECTIONS[source]}.", model.card.architecture
         own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-        if sizes.network == STUDIO:
-            return _studio_generator(Weights(own), sizes)
-        require_torch("A model of the paper preset")
-        from cyclegan.gan.paper import PaperGenerator
-        from cyclegan.gan.trainable import with_weights
-
-        return with_weights(PaperGenerator(sizes.width, sizes.residual_blocks), own)
+        generator = (
+            _studio_generator(Weights(own), sizes) if sizes.network == STUDIO else NumpyPaperGenerator(own, sizes)
+        )
+        # One silent bar tries every other shape.
+        generator.transfer(np.zeros((1, STEPS_PER_BAR, PITCHES), np.uint8), np.arange(STEPS_PER_BAR)[None], 0.1)
+        return generator
 
 
 def load_classifier(model: Model) -> Classifier:
@@ -46,10 +45,7 @@ def _studio_generator(weights: Layer, sizes: Architecture) -> StudioGenerator:
     shapes = [blocks[index].narrow.weight.shape for index in range(len(blocks))]
     if shapes != [(sizes.pitch_width, sizes.width)] * len(sizes.dilations):
         raise ValueError("the sizes are not the card's")
-    generator = StudioGenerator(weights, sizes)
-    # One silent bar tries every other shape.
-    generator.transfer(np.zeros((1, STEPS_PER_BAR, PITCHES), np.uint8), np.arange(STEPS_PER_BAR)[None], strength=0.1)
-    return generator
+    return StudioGenerator(weights, sizes)
 
 
 @cache

@@ -8,12 +8,17 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
+
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
 _counting = threading.Lock()
 _limits: list[Any] = []  # one for each job. They are the whole process's, and have to be undone in order.
+
+# Once glibc has freed such a block, it reuses memory that it would otherwise give back and fetch again at every layer.
+np.empty(32_000_000, np.uint8)
 
 
 @contextmanager
