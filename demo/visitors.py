@@ -63,7 +63,7 @@ def _sweep() -> None:
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > DAYS_KEPT * DAY_S:
                 shutil.rmtree(folder)
-    for half in user_folder("projects").rglob(".*.part"):
+    for half in (half for name in ("projects", "visitors") for half in user_folder(name).rglob(".*.part")):
         with suppress(OSError):
-            if time.time() - half.stat().st_mtime > DAY_S:
+            if time.time() - half.stat().st_mtime > SWEPT_EVERY_S:
                 half.unlink()

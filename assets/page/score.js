@@ -3,7 +3,6 @@ import { make, write } from "./dom.js";
 import { Unreachable, fetched, wasCancelled } from "./net.js";
 
 const MARGIN = 34; // above a staff, for its chords
-const FONT = /@font-face\s*{[^}]*}/;
 
 export class Score {
   constructor(onBar) {
@@ -47,9 +46,10 @@ export class Score {
 
   // The engraver has escaped the song's own text.
   add(svg) {
-    const font = svg.match(FONT)?.[0];
-    if (font) Score.font ??= document.head.appendChild(make("style", {}, font)); // A shadow root cannot declare one.
-    const page = new DOMParser().parseFromString(svg.replace(FONT, ""), "image/svg+xml").documentElement;
+    const page = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    const font = [...page.querySelectorAll("style")].find(({ textContent }) => textContent.includes("@font-face"));
+    font?.remove();
+    if (font) Score.font ??= document.head.appendChild(make("style", {}, font.textContent)); // A shadow root cannot declare one.
     page.style.display = "block";
     this.pages.append(page);
     const hadBar = this.bar < this.bars.length;

@@ -2,7 +2,7 @@
 import { button, counted, make, refill, titled, write } from "./dom.js";
 import { filePicker } from "./fields.js";
 import { icon } from "./icons.js";
-import { AUTO, RESTYLE, consistent } from "./settings.js";
+import { AUTO, RESTYLE, consistent, ownModel } from "./settings.js";
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -48,7 +48,7 @@ export class Songs {
     const home = id ? this.dialog : this.welcome;
     if (this.list.parentNode !== home) home.append(this.list);
     if (!id) this.dialog.close();
-    const examples = offers.examples.map((example) => ({ ...example, to: this.chosenTarget ?? example.to, engine: this.store.wished?.engine ?? example.engine }));
+    const examples = offers.examples.map((example) => ({ ...example, to: this.chosenTarget ?? example.to, engine: this.store.wished?.engine ?? example.engine, ...this.chosenModel }));
     refill(this.examples, examples, () => examples.map((example) => this.example(example)));
     refill(this.recent, [offers.recent, id, this.doomed], () => this.recentSongs(offers, id));
   }
@@ -60,12 +60,18 @@ export class Songs {
     return !link && offers.genres.includes(to) && (to !== offers.defaults.to || style !== AUTO) ? to : null;
   }
 
-  example({ name, title, about, to, engine }) {
+  // One of the user's own, with its target.
+  get chosenModel() {
+    const { wishes, offers } = this.store;
+    return ownModel(wishes, offers) && { model: wishes.model, to: wishes.to };
+  }
+
+  example({ name, title, about, to, engine, model = null }) {
     const open = async () => {
       const { wishes: own, offers } = this.store;
-      const wishes = { ...own, ...consistent({ engine, model: null, source: null, to, ...(this.chosenTarget ? {} : { style: AUTO }) }, { ...offers.defaults, ...own }, offers) };
+      const wishes = { ...own, ...consistent({ engine, model, source: null, to, ...(this.chosenTarget ? {} : { style: AUTO }) }, { ...offers.defaults, ...own }, offers) };
       this.dialog.close();
-      if (await this.store.openWithTake(`examples/${encodeURIComponent(name)}`, wishes)) this.onTake();
+      if (await this.store.openWithTake(`examples/${encodeURIComponent(name)}`, wishes, model && { engine, model, to })) this.onTake();
     };
     return button([icon("play"), make("span", {}, make("b", {}, title), make("small", {}, `${about} → ${titled(to)}${engine === RESTYLE ? ", restyled" : ""}`))], open, { className: "example" });
   }

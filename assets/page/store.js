@@ -122,9 +122,11 @@ export class Store {
     return this.open(({ signal }) => asked(`projects/${id}`, { signal }));
   }
 
-  async openWithTake(url, settings = {}) {
+  // A song that was opened before keeps its settings and its take, unless some are `insisted` on.
+  async openWithTake(url, settings = {}, insisted = null) {
     const link = await this.open(({ signal }) => posted(url, { settings }, signal));
-    return link && (link.saved.takes.length ? link.saved : this.act({ do: "transfer" }));
+    if (link && insisted) this.set(insisted);
+    return link && (link.saved.takes.length && !insisted ? link.saved : this.act({ do: "transfer" }));
   }
 
   async remove(id) {

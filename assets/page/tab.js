@@ -66,7 +66,7 @@ class TransferTab extends HTMLElement {
       if (this.offsetParent && !wasShowing) store.refresh();
       wasShowing = Boolean(this.offsetParent);
     }).observe(this);
-    document.addEventListener("use", ({ detail }) => this.use(detail));
+    document.addEventListener("use", ({ detail }) => store.whenOpen(() => this.use(detail)));
   }
 
   show() {
@@ -120,8 +120,8 @@ class TransferTab extends HTMLElement {
   // From the Train and Models tabs.
   async use({ model, genres, variant, style, genre }) {
     const { store } = this;
-    showTab("Transfer");
     await store.refresh();
+    showTab("Transfer"); // Only now, or a quick click there would come before the choice.
     const { to } = store.state.settings;
     if (style) store.set({ engine: REARRANGE, to: store.offers.genres.includes(genre) ? genre : to, style });
     else if (!model.startsWith("shipped:")) store.set({ engine: RESTYLE, model });

@@ -16,6 +16,7 @@ from cyclegan.errors import CycleganError, explaining
 PAGE = {"Width": 2100, "Height": 2970, "MarginTop": 170, "MarginBottom": 110, "MarginLeft": 130, "MarginRight": 120}
 SCREEN = {"pageWidth": 1800, "pageMarginTop": 70, "adjustPageHeight": True, "justifyVertically": False}
 TITLE = re.compile(r'(?s)(class="pgHead.*?font-size=")([1-9]\d*)px"([^>]*>)([^<]*)')
+TEXT_FAMILY = re.compile(r'(<[^<>]* font-family=)"Times, serif"')
 HIDDEN_DEGREE = re.compile(r'<degree print-object="no">.*?</degree>')  # Verovio would print it.
 MUSIC_FONT, TEXT_FONT = "Leipzig", "Libertinus Serif"
 OPTIONS = {
@@ -70,7 +71,7 @@ def _enlarged(title: re.Match[str]) -> str:
 def as_pdf(svgs: Sequence[str]) -> bytes:
     import typst
 
-    inputs = {"pages": json.dumps([svg.replace('"Times, serif"', f'"{TEXT_FONT}"') for svg in svgs])}
+    inputs = {"pages": json.dumps([TEXT_FAMILY.sub(rf'\1"{TEXT_FONT}"', svg) for svg in svgs])}
     with explaining("write a temporary file"), TemporaryDirectory() as folder:
         Path(folder, "music.ttf").write_bytes(_music_font())
         # The system's fonts are slow to list, and are only needed for other scripts.

@@ -25,7 +25,7 @@ def syllables(song: Song, grid: Grid, timeline: Timeline) -> list[Syllable]:
         if len({event.tick for event in events}) < FEWEST_SYLLABLES:
             return []
     joined = decoded(b"\n".join(re.sub(rb"[\r\n]", b" ", event.data[2:]) for event in events))
-    texts = re.sub(r"[/\\]", " ", joined).split("\n")
+    texts = re.sub(r"(?m)^ *[/\\]+|[/\\]+ *$", " ", joined).split("\n")  # which are karaoke's line ends
     has_spaces = sum(text != text.strip() for text in texts) > len(texts) / 3
     times = map(timeline.time_of, grid.in_beats([event.tick for event in events]).tolist())
     return [

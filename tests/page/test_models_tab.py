@@ -14,7 +14,7 @@ from cyclegan.models.catalogue import DEFAULT_VARIANT, GENRES, open_model, shipp
 from cyclegan.models.exchange import export_model
 from cyclegan.models.style_names import style_files
 from demo.model_card import MEANINGS, card_view
-from tests.page.app import DESK, HOSTILE, App, drag_in, shoot
+from tests.page.app import DESK, HOSTILE, App, drag_in, example, midi, restyled, shoot
 from tests.page.test_serving import AS_IF_PUBLIC
 from tests.page.workshop import (
     DARK_PHONE,
@@ -272,3 +272,15 @@ def test_a_visitor_sees_only_what_is_shipped(own_app, visit):
     for key in ("run:format-2", "style:mine"):
         assert "error" in tab_call(own_app, "models-tab", "card", key).json()
         assert "error" in tab_call(own_app, "models-tab", "sample", key, 0, False).json()
+
+
+def test_an_example_is_played_by_the_model_that_was_just_chosen(app, visit):
+    run = released_run(app, 2)
+    example(page := visit(app.url), "Swing Low")  # It has a take already when it is opened again.
+    for title, name in (("Ode to Joy", "ode-to-joy"), ("Swing Low", "swing-low")):
+        page.get_by_role("tab", name="Models").click()
+        show(page, f"run:{run.name}")
+        button(page, "Use in Transfer").click()
+        expect(page.locator("transfer-tab")).to_be_visible()
+        example(page, title)
+        assert midi(page) == restyled(POP.with_stem(name), "shuffle", model=run).midi

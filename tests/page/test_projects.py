@@ -159,8 +159,12 @@ def test_a_full_disk_leaves_the_last_good_state_and_visitors_expire(own_app, vis
     page.close()
     own_app.stop()
     os.utime(file.parent, (long_ago := time.time() - 8 * 24 * 3600, long_ago))
+    (kept,) = set(file.parent.parent.iterdir()) - {file.parent}
+    (half := kept / ".killed.part").touch()
+    os.utime(half, (long_ago, long_ago))
     own_app.start()
     assert not file.parent.exists()
+    assert not half.exists()
     other.reload()
     expect(other.locator("#song-name")).to_have_text(POP.name)
 
