@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 from cyclegan.notation import documents
-from cyclegan.notation.engraving import pages
 from cyclegan.notation.sheet import Sheet
 from cyclegan.saving import part_files
 
@@ -22,8 +21,7 @@ KINDS = (*SCORES, PARTS, *LEAD_SHEETS)
 
 def page_lines(sheet: Sheet) -> Iterator[str]:
     """A line of JSON for each page's SVG. The first is made at once, so that a refusal comes before any of them."""
-    score = documents.score(sheet)
-    engraved = pages(score.musicxml, score.staves, is_for_screen=True)
+    engraved = documents.score(sheet).screen_pages()
     return (json.dumps(page) + "\n" for page in chain([next(engraved)], engraved))
 
 

@@ -287,3 +287,27 @@ def test_any_song_has_whole_bars_and_all_its_pitches(data):
 def test_the_engravers_are_imported_only_when_needed():
     code = "import sys, cyclegan.cli.transfer; print({'verovio', 'typst', 'music21', 'fontTools'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("meters", [["4/4"], ["4/4", "3/4"]])
+def test_pages_for_the_screen_join_up(meters):
+    """Each bar has a new key and is tied to the next, wherever the pages and the stretches end."""
+    count, start, stop = 151, '<tie type="start"/>', '<tie type="stop"/>'
+    bars = [
+        opening(1 + bar % 5, meter := meters[bar % len(meters)])
+        + note("B4", 2, more=stop * (bar > 0))
+        + (note("E5", 1) + note("B4", 1)) * (int(meter[0]) - 2)
+        + note("B4", 2, more=start * (bar + 1 < count))
+        for bar in range(count)
+    ]
+    score, done = documents.score(Sheet.of(analyse(musicxml(bars, title="Joins")))), 0
+    for page in (engraved := list(score.screen_pages())):
+        first, *others = page.split('class="measure"')[1:]
+        assert first.count('class="keyAccid"') == 1 + done % 5
+        assert re.findall(r"#E08(\d)", first)[:1] == [meters[done % len(meters)][0]] * (not done or len(meters) > 1)
+        assert ("Joins" in page) == (not done)
+        halves = len(others) + 1 + page.count('class="system"') - (not done)  # Each line starts with half a tie.
+        done += 1 + len(others)
+        assert page.count('class="tie') == halves - (done == count)
+    assert done == count
+    assert len(engraved) > 3

@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from cyclegan import transfer
-from cyclegan.cli import main
 from tests.machines import without_torch
 from tests.songs import POP, ROOT
 
@@ -21,9 +20,11 @@ def command(environment, *arguments):
     return done.returncode, done.stderr
 
 
-def test_a_transfer_is_the_same(tmp_path):
-    assert command(without_torch(tmp_path), "transfer", POP, "--to", "jazz", "-o", tmp_path / "out.mid")[0] == 0
-    assert (tmp_path / "out.mid").read_bytes() == transfer(POP, "jazz").midi
+@pytest.mark.parametrize("variant", ["full", "paper"])
+def test_a_transfer_is_the_same(variant, tmp_path):
+    flags = ("--to", "jazz", "--variant", variant, "-o", tmp_path / "out.mid")
+    assert command(without_torch(tmp_path), "transfer", POP, *flags)[0] == 0
+    assert (tmp_path / "out.mid").read_bytes() == transfer(POP, "jazz", variant=variant).midi
 
 
 @pytest.mark.parametrize("words", ["train a b --out", "train --resume", "sweep a b --out", "evaluate"])
@@ -31,14 +32,6 @@ def test_what_needs_torch_says_so_before_it_does_anything(words, tmp_path):
     status, said = command(without_torch(tmp_path), *words.split(), tmp_path / "run")
     assert (status, said.count("\n"), (tmp_path / "run").exists()) == (1, 1, False)
     assert "needs PyTorch, which is not installed" in said
-
-
-def test_a_paper_model_needs_none(genres, tmp_path):
-    flags = ["--preset", "paper", "--steps", "1", "--batch", "2", "--out", str(tmp_path / "run")]
-    assert main(["train", *map(str, genres[:2]), *flags]) == 0
-    use = ("transfer", POP, "--model", tmp_path / "run", "--to", "shuffle", "-o", tmp_path / "out.mid")
-    assert command(without_torch(tmp_path), *use)[0] == 0
-    assert (tmp_path / "out.mid").read_bytes() == transfer(POP, "shuffle", model=tmp_path / "run").midi
 
 
 def test_a_torch_that_does_not_load_says_why(tmp_path):

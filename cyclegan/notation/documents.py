@@ -1,13 +1,13 @@
 """What is handed to players: the score, a part for each, and the lead sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from cyclegan.errors import CycleganError
 from cyclegan.formats.score_file import zipped
 from cyclegan.notation.elements import plain, tag
-from cyclegan.notation.engraving import as_pdf, pages
+from cyclegan.notation.engraving import as_pdf, pages, screen_pages
 from cyclegan.notation.instruments import KEY_NAMES, LOW_TREBLE, READS_CHORDS, TREBLE, WRITTEN_ABOVE
 from cyclegan.notation.part_writer import PartWriter, Role
 from cyclegan.notation.players import Player
@@ -23,8 +23,28 @@ HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 
 @dataclass(frozen=True)
 class Document:
-    musicxml: str
-    staves: int
+    head: str
+    writers: Sequence[PartWriter]
+
+    @property
+    def staves(self) -> int:
+        return sum(len(writer.writers) for writer in self.writers)
+
+    @property
+    def bars(self) -> range:
+        return range(len(self.writers[0].bars))
+
+    @property
+    def musicxml(self) -> str:
+        return self.excerpt(self.bars)
+
+    def excerpt(self, bars: range) -> str:
+        """MusicXML that stands by itself."""
+        text = self.head + "".join(f"\n{writer.music(bars)}" for writer in self.writers)
+        return f"{HEAD}{tag('score-partwise', text, version='3.1')}\n"
+
+    def screen_pages(self) -> Iterator[str]:
+        return screen_pages(self.excerpt, self.bars, self.staves)
 
     def as_file(self, kind: str) -> bytes:
         """`kind` is one of FORMATS."""
@@ -110,5 +130,4 @@ def _document(sheet: Sheet, roles: Sequence[Role], label: str) -> Document:
         bracket = tag("part-group", tag("group-symbol", "bracket"), type="start", number=1)
         listing = bracket + listing + tag("part-group", type="stop", number=1)
     text += tag("part-list", listing)
-    text += "".join(f"\n{writer.music()}" for writer in writers)
-    return Document(f"{HEAD}{tag('score-partwise', text, version='3.1')}\n", sum(len(role.staves) for role in roles))
+    return Document(text, writers)

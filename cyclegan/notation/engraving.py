@@ -5,16 +5,20 @@ import io
 import json
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
 
 # A4, in tenths of a millimetre
 PAGE = {"Width": 2100, "Height": 2970, "MarginTop": 170, "MarginBottom": 110, "MarginLeft": 130, "MarginRight": 120}
 SCREEN = {"pageWidth": 1800, "pageMarginTop": 70, "adjustPageHeight": True, "justifyVertically": False}
+OPENING_STAFF_BARS, LATER_STAFF_BARS = 64, 200  # laid out at once, for the screen
+BAR = re.compile(r'<g [^<>]*class="measure"')
+PART_NAMES = re.compile(r"<part-name>[^<]*</part-name>(<part-abbreviation>([^<]*))")
 TITLE = re.compile(r'(?s)(class="pgHead.*?font-size=")([1-9]\d*)px"([^>]*>)([^<]*)')
 TEXT_FAMILY = re.compile(r'(<[^<>]* font-family=)"Times, serif"')
 HIDDEN_DEGREE = re.compile(r'<degree print-object="no">.*?</degree>')  # Verovio would print it.
@@ -42,25 +46,50 @@ BOOK = """#set document(date: none)
 _ENGRAVER = threading.Lock()  # Verovio's toolkits share state.
 
 
-def pages(musicxml: str, staves: int, is_for_screen: bool = False) -> Iterator[str]:
-    """Each is engraved when it is asked for. On paper, the more staves, the smaller they are."""
-    import verovio
-
+def pages(musicxml: str, staves: int) -> Iterator[str]:
+    """For paper. The more staves, the smaller they are."""
     shrink = max(1.05 if staves <= 2 else 1.35, staves / 9.5)
     paper = {
         f"page{name}": min(round(size * shrink), 500 if "Margin" in name else 60_000) for name, size in PAGE.items()
     }
+    toolkit = _laid_out(musicxml, paper)
+    return (_page(toolkit, number, number == 1) for number in range(1, toolkit.getPageCount() + 1))
+
+
+def screen_pages(excerpt: Callable[[range], str], bars: range, staves: int) -> Iterator[str]:
+    """A few at a time: Verovio lays out all that it is given before it draws any, and other threads wait meanwhile."""
+    done, length = 0, OPENING_STAFF_BARS // staves + 2
+    while done < len(bars):
+        # The bar before is there for its ties, and is not shown. Only the opening has the players' full names.
+        stretch, options = bars[max(done - 1, 0) : done + length], SCREEN | ({"header": "none"} if done else {})
+        musicxml = PART_NAMES.sub(r"<part-name>\2</part-name>\1", excerpt(stretch)) if done else excerpt(stretch)
+        toolkit = _laid_out(musicxml, options, hidden_bars=min(done, 1))
+        full_pages = toolkit.getPageCount() - (stretch.stop < bars.stop)
+        length = max(length, LATER_STAFF_BARS // staves) if full_pages else 2 * length
+        for number in range(1, (full_pages if done else min(full_pages, 1)) + 1):
+            yield (page := _page(toolkit, number, has_title=not done))
+            done += len(BAR.findall(page))
+
+
+def _laid_out(musicxml: str, options: Mapping[str, object], hidden_bars: int = 0) -> Any:
+    import verovio
+
     with _ENGRAVER:
         verovio.enableLog(verovio.LOG_OFF)
         toolkit = verovio.toolkit(False)
         toolkit.setResourcePath(str(files("verovio") / "data"))  # Its default is only set for the importing thread.
-        toolkit.setOptions(OPTIONS | (SCREEN if is_for_screen else paper))
+        toolkit.setOptions({**OPTIONS, **options})
+        if hidden_bars:
+            toolkit.select({"measureRange": f"{hidden_bars + 1}-end"})
         if not toolkit.loadData(HIDDEN_DEGREE.sub("", musicxml)):
             raise CycleganError("The score could not be engraved; save it as MusicXML instead.")
-    for number in range(1, toolkit.getPageCount() + 1):
-        with _ENGRAVER:
-            page = toolkit.renderToSVG(number)
-        yield TITLE.sub(_enlarged, page, 1) if number == 1 else page
+    return toolkit
+
+
+def _page(toolkit: Any, number: int, has_title: bool) -> str:
+    with _ENGRAVER:
+        page: str = toolkit.renderToSVG(number)
+    return TITLE.sub(_enlarged, page, 1) if has_title else page
 
 
 def _enlarged(title: re.Match[str]) -> str:

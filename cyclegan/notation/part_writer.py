@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from statistics import median
 
 from cyclegan.formats.score_reader import VELOCITIES
@@ -47,7 +47,7 @@ class PartWriter:
         self.is_drums = role.player.program is None
         self.writers = [
             StaffWriter(
-                Staff(*([_moved(stack, shift) for stack in voice] for voice in staff)),
+                Staff(*([_moved(stack, shift) for stack in voice] for voice in staff)) if shift else staff,
                 index,
                 chords,
                 self.lyrics,
@@ -59,6 +59,7 @@ class PartWriter:
         ]
         self.clefs = [self._clefs(writer) for writer in self.writers]
         self.dynamics = self._dynamics()
+        self._written, self._unwritten = list[str](), self._contents()
 
     def listing(self, shows_name: bool) -> str:
         player = self.role.player
@@ -76,23 +77,31 @@ class PartWriter:
         text += "".join(tag("midi-instrument", sound, id=f"{self.id}-I{key}") for key, sound in sounds.items())
         return tag("score-part", text, id=self.id)
 
-    def music(self) -> str:
+    def music(self, bars: range) -> str:
+        """Bars are written when they are first asked for, and so the opening need not wait for the rest."""
+        self._written += islice(self._unwritten, max(bars.stop - len(self._written), 0))
+        measures = []
+        for index in bars:
+            implicit = {"implicit": "yes"} if self.bars[index].is_short else {}
+            text = self._attributes(index, index == bars.start) + self._written[index]
+            measures.append(tag("measure", text, number=index + 1 - self.bars[0].is_short, **implicit))
+        return tag("part", "\n".join(measures), id=self.id)
+
+    def _contents(self) -> Iterator[str]:
+        """Of each bar, without its signatures and clefs."""
         rests = self._long_rests() if self.role.gathers_rests else {}
         silent = {bar for first, count in rests.items() for bar in range(first, first + count)}
-        measures, has_pickup = [], self.bars[0].is_short
         for index, bar in enumerate(self.bars):
             self.writers[0].shows_chords = self.role.shows_chords and index not in silent
             back = tag("backup", tag("duration", bar.end - bar.start))
-            text = self._attributes(index) + self._directions(index)
+            text = self._directions(index)
             if index in rests:  # Last, as Verovio reads no further in the bar.
                 text += tag("attributes", tag("measure-style", tag("multiple-rest", rests[index])))
             text += back.join(writer.write(bar, self.keys[index]) for writer in self.writers)
             is_last = index + 1 == len(self.bars)
             if is_last or (index + 1 in self.sheet.marks and not bar.is_short):
                 text += tag("barline", tag("bar-style", "light-heavy" if is_last else "light-light"), location="right")
-            implicit = {"implicit": "yes"} if bar.is_short else {}
-            measures.append(tag("measure", text, number=index + 1 - has_pickup, **implicit))
-        return tag("part", "\n".join(measures), id=self.id)
+            yield text
 
     def _clefs(self, writer: StaffWriter) -> list[Clef]:
         program = self.role.player.program
@@ -125,23 +134,25 @@ class PartWriter:
                 marks[min(notes)[0]], last = mark, velocity
         return marks
 
-    def _changes(self, index: int) -> str:
+    def _changes(self, index: int, is_first: bool) -> str:
         """Of key, meter and clefs."""
-        bar, key, is_first = self.bars[index], self.keys[index], index == 0
+        bar, key = self.bars[index], self.keys[index]
         text = ""
         if not self.is_drums and (is_first or key.sharps != self.keys[index - 1].sharps):
             text += elements.key_signature(key)
-        if is_first or bar.meter != self.bars[index - 1].meter:
-            text += tag("time", tag("beats", bar.meter.numerator) + tag("beat-type", bar.meter.denominator))
+        is_new = index == 0 or bar.meter != self.bars[index - 1].meter
+        if is_first or is_new:
+            hidden = {} if is_new else {"print_object": "no"}
+            text += tag("time", tag("beats", bar.meter.numerator) + tag("beat-type", bar.meter.denominator), **hidden)
         if is_first and len(self.writers) > 1:
             text += tag("staves", len(self.writers))
         for number, clefs in enumerate(self.clefs, 1):
             text += elements.clef(clefs[index], number) if is_first or clefs[index] != clefs[index - 1] else ""
         return text
 
-    def _attributes(self, index: int) -> str:
-        text = self._changes(index)
-        if index == 0:
+    def _attributes(self, index: int, is_first: bool) -> str:
+        text = self._changes(index, is_first)
+        if is_first:
             shift = self.role.written_above
             text = tag("divisions", QUARTER) + text + (elements.transposition(shift) if shift else "")
         return tag("attributes", text) if text else ""
@@ -177,7 +188,7 @@ class PartWriter:
         run = 0
         for index, bar in enumerate(self.bars):
             is_silent = not bar.is_short and not any(any(writer.sounding(bar)) for writer in self.writers)
-            run += not is_silent or index in marked or bool(self._changes(index))
+            run += not is_silent or index in marked or bool(self._changes(index, index == 0))
             runs += [(run, index)] * is_silent
         gathered = [[index for _, index in bars] for _, bars in groupby(runs, lambda pair: pair[0])]
         return {bars[0]: len(bars) for bars in gathered if len(bars) > 1}

@@ -87,7 +87,11 @@ def written(notes: Sequence[Sounded], timeline: Timeline, feels: Sequence[str], 
         if beat in triplets:
             options = (_even(QUARTER, 3, 0),)
         is_followed = by_beat.get(beat + 1, [1])[0] < 2 * EARLY
-        starts += [start + at for at in min(_fit(option, places, spread, is_followed) for option in options)[1]]
+        best = _fit(options[0], places, spread, is_followed)
+        for option in options[1:]:
+            if option.cost <= best[0]:  # Most beats are plain, and then no other division can win.
+                best = min(best, _fit(option, places, spread, is_followed))
+        starts += [start + at for at in best[1]]
     by_start: dict[int, list[list[Sounded]]] = defaultdict(list)
     for start, group in zip(starts, groups, strict=True):
         by_start[start].append(group)
