@@ -5,8 +5,8 @@ import shutil
 import threading
 import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cached_property
+from contextlib import closing, suppress
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,12 @@ from typing import Any
 from cyclegan.errors import CycleganError, explaining, within_memory
 from cyclegan.files import json_bytes, replacing
 from cyclegan.formats.batch import SongFile, song_files
+from cyclegan.project.batch_song import Done, transferred
 from cyclegan.project.library import Library
 from cyclegan.project.open_project import Action
 from cyclegan.project.request import Request
 from cyclegan.project.settings import Settings, read_settings
+from cyclegan.workers import across_processes
 
 from .saved_project import save
 from .tasks import Cancelled, Task
@@ -134,13 +136,13 @@ class Batch:
 
     def _transfer_all(self, task: Task) -> None:
         """One bad file does not stop the rest. Cancelled, it gives a zip of those that are done."""
-        report = []
+        report, work = [], partial(transferred, Request(self.used), self._library)
         try:
             with replacing(self.zip) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
-                with suppress(Cancelled):
-                    for index, song in enumerate(self.songs):
+                with suppress(Cancelled), closing(across_processes(work, self.songs)) as results:
+                    for index, result in enumerate(results):
+                        report.append(self._keep(index, result, archive))
                         task.advance(0)
-                        report.append(self._transfer(index, song, archive))
                 archive.writestr("report.json", json.dumps(report, indent=1, ensure_ascii=False))
                 with self._lock:
                     self._save(self.settings)
@@ -148,20 +150,16 @@ class Batch:
             self.rows = _unplayed(self.rows)
             raise
 
-    def _transfer(self, index: int, song: SongFile, archive: zipfile.ZipFile) -> dict[str, Any]:
-        row = self.rows[index]
-        try:
-            with within_memory(name := row["name"]):
-                result = Request(self.used).played(song.read(), self._library)
-                facts, summary = result.report(), result.summary
-        except CycleganError as error:
-            self.rows[index] = row if row["state"] == "refused" else row | {"state": "failed", "text": str(error)}
-            return {"file": name, "error": str(error)}
+    def _keep(self, index: int, result: Done | CycleganError, archive: zipfile.ZipFile) -> dict[str, Any]:
+        name = (row := self.rows[index])["name"]
+        if isinstance(result, CycleganError):
+            self.rows[index] = row if row["state"] == "refused" else row | {"state": "failed", "text": str(result)}
+            return {"file": name, "error": str(result)}
         names = (f"{result.stem}{f'-{copy}' * (copy > 1)}.mid" for copy in count(1))
         taken = {used.casefold() for used in archive.namelist()}
         archive.writestr(out := next(one for one in names if one.casefold() not in taken), result.midi)
-        self.rows[index] = row | {"state": "done", "text": summary, "warnings": list(result.warnings)}
-        return facts | {"file": name, "output": out}
+        self.rows[index] = row | {"state": "done", "text": result.summary, "warnings": list(result.warnings)}
+        return result.report | {"file": name, "output": out}
 
 
 def _checked(song: SongFile) -> Row:

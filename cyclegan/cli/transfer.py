@@ -2,16 +2,19 @@
 
 import argparse
 import sys
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+from cyclegan.analysis.analysis import Analysis
 from cyclegan.cli.flags import add_flags, flag_files, read_flags
 from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.cli.plan import Job, plan
 from cyclegan.cli.songs import analysed
-from cyclegan.cli.warn import warn
+from cyclegan.cli.warn import warning_lines
 from cyclegan.errors import CycleganError, explaining, within_memory
 from cyclegan.files import file_kind
-from cyclegan.models.catalogue import check_genres, open_model
+from cyclegan.models.catalogue import Model, check_genres, open_model
 from cyclegan.notation import documents
 from cyclegan.options import Options
 from cyclegan.pipeline import analyse, style_like, style_with_like, transfer
@@ -19,6 +22,7 @@ from cyclegan.render import audio, picture
 from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
 from cyclegan.saving import Side, format_of, part_files, save_take
 from cyclegan.take import Transfer
+from cyclegan.workers import across_processes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,22 +68,36 @@ def run(arguments: argparse.Namespace) -> int:
     if any(format_of(path) in audio.FORMATS for path in jobs[0].sides) and not has_fluidsynth():
         print(INSTALL_HINT, file=sys.stderr)
     failures = 0
-    for job in jobs:
-        try:
-            with within_memory(job.song.label), explaining(f"write {job.out}"):
-                outputs.check_places(job.sides)
-                song = analysed(job.song, options.corrections)
-                keywords = options.as_keywords() | song.corrections.as_keywords()
-                result = transfer(song, model=model, like=like, **keywords)
-                summary = result.summary
-                save_take(result, job.sides, outputs, arguments.soundfont, _written(arguments, job, result))
-        except CycleganError as error:
-            print(error, file=sys.stderr)
-            failures += 1
-        else:
-            warn(result.analysis, result.warnings)
-            print(f"{job.out}: {summary}")
+    with closing(across_processes(partial(_transferred, arguments, options, model, like, outputs), jobs)) as reports:
+        for job, (complaints, summary) in zip(jobs, reports, strict=True):
+            sys.stderr.write(complaints)
+            if summary is None:
+                failures += 1
+            else:
+                print(f"{job.out}: {summary}")
     return int(failures > 0)
+
+
+def _transferred(
+    arguments: argparse.Namespace,
+    options: Options,
+    model: Model | None,
+    like: Analysis | None,
+    outputs: Outputs,
+    job: Job,
+) -> tuple[str, str | None]:
+    """Writes one song's files. Returns what there is to say on standard error, and its summary unless it failed."""
+    try:
+        with within_memory(job.song.label), explaining(f"write {job.out}"):
+            outputs.check_places(job.sides)
+            song = analysed(job.song, options.corrections)
+            keywords = options.as_keywords() | song.corrections.as_keywords()
+            result = transfer(song, model=model, like=like, **keywords)
+            summary = result.summary
+            save_take(result, job.sides, outputs, arguments.soundfont, _written(arguments, job, result))
+    except CycleganError as error:
+        return f"{error}\n", None
+    return warning_lines(result.analysis, result.warnings), summary
 
 
 def _score_format(arguments: argparse.Namespace) -> str:

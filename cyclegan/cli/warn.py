@@ -7,6 +7,9 @@ from cyclegan.analysis.analysis import Analysis
 
 
 def warn(analysis: Analysis, warnings: Iterable[str]) -> None:
+    sys.stderr.write(warning_lines(analysis, warnings))
+
+
+def warning_lines(analysis: Analysis, warnings: Iterable[str]) -> str:
     guessed = [analysis.grid.describe(analysis.song)] * analysis.grid.is_guess
-    for warning in (*warnings, *guessed):
-        print(f"{analysis.song.name}: {warning}", file=sys.stderr)
+    return "".join(f"{analysis.song.name}: {warning}\n" for warning in (*warnings, *guessed))

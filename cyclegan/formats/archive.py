@@ -2,6 +2,7 @@
 
 import zipfile
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from cyclegan.errors import CycleganError, explaining
@@ -12,6 +13,9 @@ from cyclegan.formats.midi import MOST_BYTES
 class Member:
     archive: zipfile.ZipFile  # closes with its last member
     info: zipfile.ZipInfo
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _in_another_process, (self.archive.filename, self.info)
 
     @property
     def name(self) -> str:
@@ -24,6 +28,13 @@ class Member:
                 return file.read(most_bytes + 1)
         except Exception:  # Each decompressor has its own error type.
             raise CycleganError("damaged or encrypted inside the zip") from None
+
+
+_reopened = lru_cache(1)(zipfile.ZipFile)  # Its list of files is read once, and not for every song.
+
+
+def _in_another_process(path: str, info: zipfile.ZipInfo) -> Member:
+    return Member(_reopened(path), info)
 
 
 def is_zip_name(name: str) -> bool:

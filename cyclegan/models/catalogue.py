@@ -35,6 +35,10 @@ class Model:
     stem: str = field(compare=False)
     home: Home = field(compare=False)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process opens the files for itself."""
+        return open_model, (self.path, self.home)
+
     @property
     def name(self) -> str:
         return self.path.name if self.path.is_dir() else self.path.stem

@@ -14,7 +14,7 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
-_counting = threading.Lock()
+_is_one_of_many, _counting = threading.Event(), threading.Lock()
 _limits: list[Any] = []  # one for each job. They are the whole process's, and have to be undone in order.
 
 # Once glibc has freed such a block, it reuses memory that it would otherwise give back and fetch again at every layer.
@@ -36,8 +36,20 @@ def one_blas_thread() -> Iterator[None]:
             _limits.pop().restore_original_limits()
 
 
+def core_count() -> int:
+    return 1 if _is_one_of_many.is_set() else min(os.cpu_count() or 1, MOST_THREADS)
+
+
+@contextmanager
+def keep_to_one_core() -> Iterator[None]:
+    """For a process that has a sibling on every other."""
+    _is_one_of_many.set()
+    with one_blas_thread():
+        yield
+
+
 def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
-    threads = min(len(pieces), os.cpu_count() or 1, MOST_THREADS)
+    threads = min(len(pieces), core_count())
     with one_blas_thread():
         if threads < 2:
             return [work(piece) for piece in pieces]
@@ -47,6 +59,8 @@ def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> li
 
 def at_once(first: Callable[[], Piece], second: Callable[[], Result]) -> tuple[Piece, Result]:
     """For two jobs of which neither would keep every core busy."""
+    if core_count() < 2:
+        return first(), second()
     with one_blas_thread(), ThreadPoolExecutor(1) as pool:
         beside = pool.submit(second)
         return first(), beside.result()

@@ -18,6 +18,10 @@ class Memo:
     def __init__(self) -> None:
         self._results: OrderedDict[Hashable, Any] = OrderedDict()
 
+    def __reduce__(self) -> tuple[type["Memo"], tuple[()]]:
+        """Another process does the work again."""
+        return Memo, ()
+
     def recall(self, key: Hashable, work: Callable[[], Result]) -> Result:
         """Threads may at worst do the same work twice. The results used longest ago are forgotten first."""
         found = self._results.pop(key, _UNKNOWN)
