@@ -13,7 +13,7 @@ import torch
 
 from cyclegan.gan.paper import PaperGenerator
 from cyclegan.gan.roll import roll_notes, with_onsets
-from cyclegan.render.synth import default_soundfont
+from cyclegan.render.soundfonts import default_soundfont
 
 
 def make_midi(generator: PaperGenerator, song: Path, out: Path) -> None:

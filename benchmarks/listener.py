@@ -1,7 +1,6 @@
-"""What a listener would notice in the default models: seams, silence, repeats, keys, and each genre's marks."""
+"""What a listener would notice in the default models: seams, silence and each genre's marks."""
 
 from collections import defaultdict
-from dataclasses import replace
 from itertools import islice, permutations
 from pathlib import Path
 
@@ -9,13 +8,11 @@ import numpy as np
 
 from benchmarks.songs import corpus_parser, read_songs
 from cyclegan import Transfer, transfer
-from cyclegan.evaluation.metrics import note_agreement
 from cyclegan.evaluation.tables import text_table
 from cyclegan.files import write_bytes
-from cyclegan.gan.roll import MIDDLE_C, ONSET, PITCHES, Roll, is_full_phrase, roll_song
+from cyclegan.gan.roll import MIDDLE_C, ONSET, PITCHES, Roll, is_full_phrase
 from cyclegan.models.catalogue import GENRES
 from cyclegan.render.picture import draw_rolls
-from cyclegan.song.song import Song
 
 SONGS = 12
 
@@ -39,29 +36,13 @@ def marks(phrases: Roll) -> dict[str, float]:
 
 
 def steadiness(result: Transfer) -> dict[str, float]:
-    song, (before, after) = result.original, result.phrases
+    before, after = result.phrases
     edits = (before != after).sum((0, 2))
     silent = before.reshape(-1, 16 * PITCHES).sum(1) == 0
-
-    def again(other: Song) -> Roll:
-        return transfer(other, result.target, source=result.source, plain=True, melody="top").phrases[1]
-
-    # Eight bars, played again later at another place in the phrases, with other music around them.
-    bars = before[is_full_phrase(before)].reshape(-1, 16, PITCHES)
-    twice = again(roll_song(np.concatenate([bars[:10], bars[-3:], bars[1:12]]).reshape(-1, PITCHES))).reshape(
-        -1, 16, PITCHES
-    )
-    notes = song.notes.copy()
-    notes["pitch"] += 2 * song.of_kind("pitched")
-    plain, higher = again(song), again(replace(song, notes=notes))
     return {
         "Edits at phrase starts, over other bar starts": edits[[63, 0]].sum()
         / max(edits[[15, 16, 31, 32, 47, 48]].sum() / 3, 1),
         "Notes put in silent bars": float((after.reshape(len(silent), -1)[silent] == ONSET).sum()),
-        "A repeat comes out the same": note_agreement(twice[2:9], twice[14:21]),
-        "A tone higher comes out the same": note_agreement(plain[..., :-2], higher[..., 2:])
-        if plain.shape == higher.shape
-        else np.nan,
     }
 
 

@@ -22,7 +22,7 @@ from cyclegan.notation import documents
 from cyclegan.notation.sheet import Sheet
 from cyclegan.options import Options
 from cyclegan.render import audio, picture
-from cyclegan.saving import format_of, part_files, save_take, write_documents
+from cyclegan.saving import format_of, part_files, save_take, stem_files, write_documents
 from cyclegan.scope import Draft, Scope
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Span
@@ -201,12 +201,19 @@ class Transfer:
         save_take(self, {Path(path): "after"}, FileSet())
 
     def save_audio(self, before: PathLike, after: PathLike, soundfont: PathLike | None = None) -> None:
-        """WAV, FLAC or MP3, by suffix. Both get one gain."""
+        """WAV, FLAC or MP3, by suffix. The two are equally loud."""
         for path in (before, after):
             format_of(Path(path), audio.FORMATS)
         save_take(
             self, {Path(before): "before", Path(after): "after"}, FileSet(), Path(soundfont) if soundfont else None
         )
+
+    def save_stems(self, folder: PathLike, kind: str = "wav", soundfont: PathLike | None = None) -> list[Path]:
+        """A MIDI and an audio file for each player, and their mix. `kind` is wav, flac or mp3."""
+        format_of(Path(f"mix.{kind}"), audio.FORMATS)
+        stems = stem_files(self.song, f"{Path(folder)}{os.sep}", kind)
+        save_take(self, {}, FileSet(), Path(soundfont) if soundfont else None, stems=stems)
+        return list(stems)
 
     def save_picture(self, path: PathLike) -> None:
         """PNG or SVG, by suffix."""

@@ -11,8 +11,12 @@ from cyclegan.models.catalogue import GENRES
 from cyclegan.models.style_names import SUFFIX
 from cyclegan.option_kinds import Choice, Number
 from cyclegan.pipeline import style_like
+from cyclegan.project.mixer import HIGHEST_DB, LOWEST_DB
 from cyclegan.project.settings import DECLARED, WISHES, read_settings, variant_genres
 from cyclegan.render.picture import TRACK_COLOURS
+from cyclegan.render.soundfont_download import MUSESCORE_GENERAL
+from cyclegan.render.soundfonts import good_soundfont, small_soundfont
+from cyclegan.render.synth import has_fluidsynth
 
 from .access import Access, model_label
 from .batch import MOST_SONGS, TOO_MANY
@@ -37,6 +41,9 @@ def offers(shelf: Shelf, access: Access) -> dict[str, Any]:
             for key, model in access.own_models().items()
         ],
         "sounds": shelf.sounds.listing(),
+        "defaultSound": "MuseScore General" if good_soundfont() else small_soundfont().stem,
+        "soundToGetBytes": MUSESCORE_GENERAL.size * (access.is_trusted and has_fluidsynth() and not good_soundfont()),
+        "faderRange": {"low": LOWEST_DB, "high": HIGHEST_DB, "step": 1},
         "examples": example_listing(),
         "recent": shelf.recent(),
         "daysKept": shelf.days_kept,

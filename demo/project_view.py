@@ -29,6 +29,7 @@ def project_view(opened: OpenProject) -> dict[str, Any]:
         "takes": [_take(take, charts) for take in project.takes],
         "shown": project.shown,
         "compared": project.compared,
+        "faders": [{"player": player, **vars(fader)} for player, fader in project.faders.items()],
         "isBehind": opened.is_behind,
         "song": {
             "grid": grid.describe(song),

@@ -1,51 +1,46 @@
-"""A project's audio. The last few renderings are kept, and none goes while somebody reads it."""
+"""A project's audio for the player: any block at once, at gains that make the two sides equally loud."""
 
 import threading
-from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections import OrderedDict
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 
+from cyclegan.project.mixer import Fader, mixed
 from cyclegan.project.version import Pair
-from cyclegan.render.audio import Rendering
+from cyclegan.render.performance import Performance
+from cyclegan.render.soundfonts import playing_soundfont
+from cyclegan.render.tone import Samples
+from cyclegan.render.tone_cache import ToneCache
 
-MOST_IDLE = 4
+from .meter import Meter, Metering, matched_gains
+
+MOST_KEPT = 8
+
+_tones, _metering = ToneCache(), Metering()  # the whole app's, so that memory does not grow with its visitors
 
 
 class Renderings:
     def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, Rendering] = OrderedDict()
-        self._readers: Counter[Hashable] = Counter()
-        self._most_idle = MOST_IDLE
+        self._meters: OrderedDict[Hashable, Meter] = OrderedDict()
         self._lock = threading.Lock()
 
-    @contextmanager
-    def of(self, pair: Pair, soundfont: Path | None) -> Iterator[list[Rendering]]:
-        """Before and after, started on first use."""
-        versions = pair.before, pair.after
-        keys = [(version.take and version.take.number, soundfont) for version in versions]
-        with self._lock:
-            for key, version in zip(keys, versions, strict=True):
-                if key not in self._kept:
-                    self._kept[key] = Rendering(version.song, soundfont)
-                self._kept.move_to_end(key)
-            self._readers.update(keys)
-            renderings = [self._kept[key] for key in keys]
-        try:
-            yield renderings
-        finally:
-            with self._lock:
-                self._readers.subtract(keys)
-            self._trim()
+    def block(
+        self, pair: Pair, soundfont: Path | None, faders: Mapping[str, Fader], index: int
+    ) -> list[tuple[float, Samples]]:
+        """The gain and the samples of before, and of after. Past a side's end it has none."""
+        with _metering.holding_back(meters := self._meters_of(pair, soundfont)):
+            sounds = {meter: meter.block(index, mixed(meter.performance.song, faders).levels) for meter in set(meters)}
+        return [(gain, sounds[meter]) for gain, meter in zip(matched_gains(*meters), meters, strict=True)]
 
-    def close(self) -> None:
-        self._most_idle = 0
-        self._trim()
-
-    def _trim(self) -> None:
-        """One that failed, as on a full disk, is tried again next time."""
+    def _meters_of(self, pair: Pair, soundfont: Path | None) -> list[Meter]:
+        font, meters = playing_soundfont(soundfont), []
         with self._lock:
-            idle = [key for key in reversed(self._kept) if not self._readers[key]]
-            for age, key in enumerate(idle):
-                if age >= self._most_idle or self._kept[key].has_failed:
-                    self._kept.pop(key).close()
+            for version in (pair.before, pair.after):
+                key = version.take and version.take.number, font
+                if key not in self._meters:
+                    self._meters[key] = Meter(Performance(version.song, font, _tones))
+                self._meters.move_to_end(key)
+                meters.append(self._meters[key])
+            while len(self._meters) > MOST_KEPT:
+                self._meters.popitem(last=False)
+        return meters

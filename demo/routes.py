@@ -20,7 +20,9 @@ from cyclegan.project import SUFFIX
 from cyclegan.project.file import project_bytes
 from cyclegan.project.settings import Settings, read_settings
 from cyclegan.project.version import Pair
-from cyclegan.render import audio
+from cyclegan.render.loudness import peak_of
+from cyclegan.render.soundfont_download import download_soundfont
+from cyclegan.render.tone_cache import FULL_SCALE
 
 from .access import Access
 from .batch import Batch
@@ -70,7 +72,7 @@ def page_routes(visitors: Visitors, access: Access) -> list[BaseRoute]:
 
         return Route(f"/{path}", endpoint, methods=["POST" if method == FILES else method])
 
-    downloads = _DownloadRoutes()
+    downloads = _DownloadRoutes(access)
     return [
         Mount("/page", _Scripts(directory=bundled("assets") / "page")),
         route("GET", "offers", lambda shelf: offers(shelf, access)),
@@ -78,6 +80,7 @@ def page_routes(visitors: Visitors, access: Access) -> list[BaseRoute]:
         route("POST", "examples/{name}", _open_example),
         route(FILES, "styles", lambda shelf, upload: brought_style(upload.files[0])),
         route(FILES, "sounds", _add_sound),
+        route("POST", "sounds/default", downloads.get_soundfont),
         route("DELETE", "sounds/{name}", lambda shelf, name: shelf.sounds.remove(name) or {}),
         route("GET", "projects/{key}", lambda shelf, key: shelf.find(key).view()),
         route("POST", "projects/{key}", _act),
@@ -174,27 +177,29 @@ def _score(shelf: Shelf, key: str, before: int, after: int) -> Response:
 
 
 def _audio(shelf: Shelf, key: str, before: int, after: int, sound: str, index: int) -> Response:
-    """A float32 gain; then for each side a float32 level, a uint32 frame count and its int16 stereo samples."""
-    body = b""
-    with _project(shelf, key).renderings.of(_pair(shelf, key, before, after), shelf.sounds.path(sound)) as renderings:
-        for rendering in renderings:
-            if index < rendering.blocks:
-                samples, level = rendering.block(index)
-                body += struct.pack("<fI", level, len(samples)) + samples.astype("<i2").tobytes()
-            else:
-                body += struct.pack("<fI", 0, 0)
-        gain = struct.pack("<f", audio.shared_gain(renderings))
-    return Response(gain + body, media_type="application/octet-stream", headers=RAW)
+    """For each side a float32 gain, a float32 peak, a uint32 frame count and its int16 stereo samples."""
+    saved, body = _project(shelf, key), b""
+    pair, faders = saved.opened.pair(before, after), saved.opened.project.faders
+    for gain, samples in saved.renderings.block(pair, shelf.sounds.path(sound), faders, index):
+        peak = peak_of(samples)
+        body += struct.pack("<ffI", gain, peak, len(samples)) + (samples * (FULL_SCALE / peak)).astype("<i2").tobytes()
+    return Response(body, media_type="application/octet-stream", headers=RAW)
 
 
 class _DownloadRoutes:
-    def __init__(self) -> None:
-        self._downloads = Downloads()
+    def __init__(self, access: Access) -> None:
+        self._access, self._downloads = access, Downloads()
 
     def start(self, shelf: Shelf, key: str, before: int, after: int, sound: str, sent: Json) -> Json:
-        pair = _pair(shelf, key, before, after)
-        renderings = _project(shelf, key).renderings.of(pair, shelf.sounds.path(sound))
-        return {"token": self._downloads.start(pair, str(sent.get("side")), str(sent.get("kind")), renderings)}
+        opened, side, kind = _project(shelf, key).opened, str(sent.get("side")), str(sent.get("kind"))
+        pair, soundfont = opened.pair(before, after), shelf.sounds.path(sound)
+        return {"token": self._downloads.start(pair, side, kind, soundfont, opened.project.faders)}
+
+    def get_soundfont(self, shelf: Shelf, sent: Json) -> Json:
+        """It is the machine's, and so not for a visitor to fetch."""
+        if not self._access.is_trusted:
+            raise CycleganError("Only whoever runs the app can download its SoundFont.")
+        return {"token": self._downloads.begin("", lambda _, task: download_soundfont(task.advance))}
 
     def progress(self, shelf: Shelf, token: str) -> Json:
         (task := self._downloads.find(token).task).wait(PATIENCE_S)

@@ -12,7 +12,7 @@ from cyclegan.files import FileSet, bundled
 from cyclegan.formats.midi import read_file
 from cyclegan.models.catalogue import GENRES, Model
 from cyclegan.pipeline import transfer
-from cyclegan.render.audio import save_together
+from cyclegan.render.audio import Mix, save_together
 from cyclegan.render.picture import TRACK_COLOURS
 from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
 from cyclegan.song.song import Song
@@ -83,7 +83,7 @@ def sample_view(sample: Sample, with_sound: bool) -> Json:
     }
     if with_sound:
         folder = output_folder()
-        songs = {folder / "before.flac": sample.before, folder / "after.flac": sample.after}
+        songs = {folder / "before.flac": Mix(sample.before), folder / "after.flac": Mix(sample.after)}
         with FileSet() as files:
             save_together(songs, files, None)
         view |= {"sounds": [served(path)["url"] for path in songs], "remark": INSTALL_HINT * (not has_fluidsynth())}

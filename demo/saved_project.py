@@ -74,7 +74,7 @@ class SavedProject:
         self.close()
 
     def close(self) -> None:
-        self.renderings.close()
+        self.renderings = Renderings()  # which ends the measuring of the old ones
 
     def _write(self, opened: OpenProject) -> None:
         if self._written and not self.path.exists():  # A late take must not bring it back.

@@ -114,11 +114,13 @@ def _no_proxy() -> Iterator[None]:
 
 
 def _warm_up() -> None:
-    """Loads the default models while the user looks for a song."""
+    """Unpacks the SoundFont and loads the default models while the user looks for a song."""
     from cyclegan import transfer
+    from cyclegan.render.soundfonts import playing_soundfont
     from cyclegan.render.synth import has_fluidsynth
 
+    if has_fluidsynth():
+        playing_soundfont(None)
     for source, target in permutations(GENRES, 2):
         transfer(bundled("assets") / "examples" / "ode-to-joy.mid", target, source=source).report()
     transfer(bundled("assets") / "examples" / "ode-to-joy.mid", "jazz", style="auto")
-    has_fluidsynth()

@@ -7,9 +7,8 @@ from typing import Any
 
 from cyclegan.errors import CycleganError, explaining
 from cyclegan.files import unused_path
-from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth, installed_soundfonts, open_synth
-
-SUFFIXES = (".sf2", ".sf3")
+from cyclegan.render.soundfonts import SUFFIXES, other_soundfonts
+from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth, open_synth
 
 
 class Sounds:
@@ -17,7 +16,7 @@ class Sounds:
         self._folder = folder
 
     def path(self, name: str | None) -> Path | None:
-        """None is the built-in one, which also plays for one that is not here."""
+        """None is the default one, which also plays for one that is not here."""
         return self._files().get(name or "")
 
     def listing(self) -> list[dict[str, Any]]:
@@ -27,7 +26,7 @@ class Sounds:
         """Only one that really loads is kept. Returns its name."""
         if not has_fluidsynth():
             raise CycleganError(INSTALL_HINT)
-        open_synth(file, 16).close()
+        open_synth(file)
         for name, path in self._files().items():
             if filecmp.cmp(path, file, shallow=False):
                 return name
@@ -48,7 +47,7 @@ class Sounds:
 
     def _files(self) -> dict[str, Path]:
         own = sorted(filter(_is_font, self._folder.glob("*")))
-        return {path.stem: path for path in installed_soundfonts()} | {path.name: path for path in own}
+        return {path.stem: path for path in other_soundfonts()} | {path.name: path for path in own}
 
 
 def _is_font(path: Path) -> bool:

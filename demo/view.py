@@ -8,10 +8,13 @@ from cyclegan import Transfer
 from cyclegan.analysis.genre import Verdict
 from cyclegan.gan.roll import PHRASE_STEPS
 from cyclegan.project.version import Pair, Version
-from cyclegan.render.audio import BLOCK_FRAMES, TAIL_S
+from cyclegan.render.performance import TAIL_S
 from cyclegan.render.picture import part_colours
-from cyclegan.render.synth import INSTALL_HINT, SAMPLE_RATE, has_fluidsynth
+from cyclegan.render.room import BLOCK_FRAMES
+from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
+from cyclegan.render.tone import SAMPLE_RATE
 from cyclegan.song.grid import Grid
+from cyclegan.song.players import player_parts
 from cyclegan.song.song import Ints, Song
 from cyclegan.song.sounding import sounding_notes
 from cyclegan.take import ADDED, CHANGES, KEPT, REMOVED
@@ -59,6 +62,7 @@ def _side(version: Version) -> dict[str, Any]:
         "end": milliseconds(analysis.song, song.notes["end"]),
         "pitch": sounding_notes(song).pitch.tolist(),
         "part": sounding_notes(song).instrument.tolist(),
+        "players": [{"name": name, "part": parts[0]} for name, parts in player_parts(song).items()],
         "drums": [part.kind == "drums" for part in song.parts],
     } | _known_of(version)
 

@@ -28,6 +28,18 @@ export async function download(url, messages) {
   }
 }
 
+// Watches slow work that the app has begun. Resolves to its address, or to null if it was cancelled.
+export async function finished(begun, { signal, report }) {
+  const url = `downloads/${(await begun).token}`;
+  while (!signal.aborted) {
+    const { progress, isDone } = await asked(url);
+    if (isDone && !signal.aborted) return url;
+    report(progress || null);
+  }
+  await deleted(url);
+  return null;
+}
+
 export class Downloads {
   constructor(store) {
     this.store = store;
@@ -45,13 +57,14 @@ export class Downloads {
     this.menu.firstChild.focus({ preventScroll: true });
   }
 
-  show({ shown, compared }) {
+  show({ shown, compared, faders }) {
     const item = (text, action) => button(text, () => (this.close(), action()));
     const made = ([text, side, kind]) => item(text, () => this.make(side, kind));
     const group = (title, ...items) => make("div", { role: "group", "aria-label": title }, make("h3", {}, title), make("div", { className: "tools" }, ...items));
-    refill(this.list, [shown, compared], () => [
-      group(shown ? `Audio of take ${shown}` : "Audio", ...MADE.slice(0, 3).map(made)),
-      shown && group("To compare, at the same gain", made([`${compared ? `Take ${compared}` : "Original"} as WAV`, "before", "wav"])),
+    refill(this.list, [shown, compared, faders.length > 0], () => [
+      group(`Audio${shown ? ` of take ${shown}` : ""}${faders.length ? ", in your mix" : ""}`, ...MADE.slice(0, 3).map(made)),
+      group("MIDI and audio for each player", made(["Stems", "after", "stems.zip"])),
+      shown && group("To compare, equally loud", made([`${compared ? `Take ${compared}` : "Original"} as WAV`, "before", "wav"])),
       group("For players", ...WRITTEN.map(made)),
       group("Lead sheet", ...LEAD_SHEETS.map(made)),
       group("Picture", ...MADE.slice(3).map(made)),
@@ -64,14 +77,9 @@ export class Downloads {
     const { messages, offers, link } = this.store;
     const number = side === "after" ? link.saved.shown : link.saved.compared;
     try {
-      await messages.during(`${kind.split(".").pop().toUpperCase()} of ${number ? `take ${number}` : "the original"}`, async ({ signal, report }) => {
-        const url = `downloads/${(await posted(`${soundUrl(link.saved, offers)}/downloads`, { side, kind })).token}`;
-        while (!signal.aborted) {
-          const { progress, isDone } = await asked(url);
-          if (isDone && !signal.aborted) return saveAs(`${url}/file`);
-          report(progress || null);
-        }
-        return deleted(url);
+      await messages.during(`${kind.split(".").pop().toUpperCase()} of ${number ? `take ${number}` : "the original"}`, async (progress) => {
+        const url = await finished(posted(`${soundUrl(link.saved, offers)}/downloads`, { side, kind }), progress);
+        if (url) saveAs(`${url}/file`);
       });
     } catch (error) {
       messages.complain(error);

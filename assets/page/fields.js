@@ -39,10 +39,10 @@ function following(input, onShow = () => {}) {
   };
 }
 
-export function slider(label, id, { low, high, step }, onChoose) {
+export function slider(label, id, { low, high, step }, onChoose, inWords = (value) => value.toFixed(2)) {
   const reading = make("span", { className: "reading", "aria-hidden": true });
   const read = () => {
-    reading.textContent = Number(input.value).toFixed(2);
+    reading.textContent = inWords(Number(input.value));
     input.style.setProperty("--filled", `${(100 * (input.value - low)) / (high - low)}%`);
   };
   const input = make("input", { id, type: "range", min: low, max: high, step, "aria-label": label, oninput: read, onchange: () => onChoose((input.shownValue = Number(input.value))) });

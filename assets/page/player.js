@@ -14,10 +14,10 @@ const firstBarWithNotes = ({ bars, sides }) => Math.max(bars[indexAt(bars, sides
 
 export const pairUrl = ({ id, compared, shown }) => `projects/${id}/pairs/${compared ?? 0}/${shown ?? 0}`;
 export const soundName = (name, offers) => offers.sounds.find((sound) => sound.name === name)?.name ?? null;
-export const soundUrl = (saved, offers) => `${pairUrl(saved)}/sounds/${encodeURIComponent(soundName(saved.settings.sound, offers) ?? "built-in")}`;
+export const soundUrl = (saved, offers) => `${pairUrl(saved)}/sounds/${encodeURIComponent(soundName(saved.settings.sound, offers) ?? "default")}`;
 
 export class Player {
-  // `onChange` is called when other versions have arrived, and `onLoop` with the bars that are looped.
+  // `onChange` is called when other versions have arrived or the other side is heard, and `onLoop` with the bars that are looped.
   constructor(store, menu, onChange, onLoop) {
     const { messages } = store;
     Object.assign(this, { messages, onChange, onLoop, view: null, loading: null });
@@ -89,7 +89,7 @@ export class Player {
     const isNewSong = !this.view;
     const isSamePair = !isNewSong && view.sides.map(({ take }) => take).join() === this.view.sides.map(({ take }) => take).join();
     this.view = view;
-    this.sound.load(soundUrl(this.saved, this.offers), view, isSamePair);
+    this.loadSound(isSamePair);
     if (isNewSong) this.sound.seek(firstBarWithNotes(view));
     this.stage.difference &&= Boolean(view.counts);
     this.stage.show(view, isNewSong);
@@ -97,13 +97,18 @@ export class Player {
     this.follow();
   }
 
-  // What changes without other notes: the corrections and the SoundFont.
+  loadSound(keepsSide) {
+    const { saved, offers } = this;
+    this.sound.load(soundUrl(saved, offers), JSON.stringify([saved.faders, offers.defaultSound]), this.view, keepsSide);
+  }
+
+  // What changes without other notes: the corrections, the SoundFont and the mix.
   follow() {
     const { view, saved, offers } = this;
     const { sound } = saved.settings;
-    this.sound.load(soundUrl(saved, offers), view, true);
+    this.loadSound(true);
     if (view.sides[0].take === null && view.sides[0].sheet !== saved.editor.sheet) this.stage.setSheet(0, saved.editor.sheet);
-    const warnings = [...view.warnings, ...(sound && !soundName(sound, offers) ? [`The SoundFont ${sound} is not here, so the built-in one plays.`] : [])];
+    const warnings = [...view.warnings, ...(sound && !soundName(sound, offers) ? [`The SoundFont ${sound} is not here, so ${offers.defaultSound} plays.`] : [])];
     refill(this.notice, warnings, () => warnings.map((warning) => make("p", {}, warning)));
     refill(this.changes, this.url, () => this.describeChanges());
     this.score.show(`${pairUrl(saved)}/score`, saved.shown ?? [this.url, saved.editor.sheet]);
@@ -133,6 +138,8 @@ export class Player {
     this.sideGroup.hidden = this.differenceButton.hidden = !view?.counts;
     cancelAnimationFrame(this.nextFrame);
     if (!view) return;
+    if (side !== this.heard) queueMicrotask(this.onChange);
+    this.heard = side;
     this.sideButtons.slice(0, view.sides.length).forEach((one, index) => {
       write(one, sideTitle(view, index));
       one.setAttribute("aria-pressed", index === side);

@@ -1,11 +1,11 @@
-// Plays before and after in step, from blocks that the server may still be rendering. Flipping only swaps two gains.
+// Plays before and after in step, from blocks that the server renders as they are asked for. Flipping only swaps two gains.
 // Positions are the original's. A side at another tempo has its own frames, so a flip to it starts again from the same place in the music.
-import { fetched } from "./net.js";
+import { Blocks } from "./blocks.js";
 
 const AHEAD_S = 3;
 const START_DELAY_S = 0.02;
 const FADE_S = 0.004;
-const BLOCKS_KEPT = 24;
+const SETTLE_S = 0.05;
 
 export class Sound {
   constructor(onError) {
@@ -22,25 +22,26 @@ export class Sound {
     this.windows.onmessage = () => this.pause();
   }
 
-  // Keeps the place in the music, so that takes can be compared while they play.
-  load(url, view, keepsSide) {
-    if (url === this.url) return;
-    const [position, wasPlaying] = [this.position, this.playing];
-    this.pause();
-    Object.assign(this, { url, rate: view.sampleRate, blockFrames: view.blockFrames, blocks: new Map(), gain: Infinity });
-    this.duration = view.duration;
+  // The music goes on as it was until the new sound has come, and that takes over at the same place.
+  load(url, mix, view, keepsSide) {
+    if (url === this.url && mix === this.mix) return;
+    Object.assign(this, { url, mix, rate: view.sampleRate, blockFrames: view.blockFrames, duration: view.duration });
+    this.blocks = new Blocks(url, view, () => this.settle());
     this.speeds = [0, 1].map((side) => view.sides[side]?.speed ?? 1);
-    if (!keepsSide) this.hear(view.sides.length - 1);
-    this.pausedAt = position < view.duration ? position : 0;
-    this.prepare(this.pausedAt, this.side);
-    if (wasPlaying) this.play();
+    if (!keepsSide) this.side = view.sides.length - 1;
+    if (this.position >= view.duration) this.seek(0);
+    else if (this.playing) this.start();
+    else this.prepare(this.pausedAt, this.side);
   }
 
   // In milliseconds.
   get position() {
-    const now = this.context?.currentTime;
-    const piece = this.playing && this.pieces.findLast(({ time }) => time <= now);
-    return piece ? (1000 * Math.min(piece.frame + (now - piece.time) * this.rate, piece.end) * this.speeds[this.side]) / this.rate : this.pausedAt;
+    return this.positionAt(this.context?.currentTime);
+  }
+
+  positionAt(time) {
+    const piece = this.playing && this.pieces.findLast((one) => one.time <= time);
+    return piece ? (1000 * Math.min(piece.frame + (time - piece.time) * this.rate, piece.end) * piece.speed) / this.rate : this.pausedAt;
   }
 
   play() {
@@ -49,6 +50,10 @@ export class Sound {
     this.windows.postMessage(null);
     if (this.loop && (this.pausedAt < this.loop[0] || this.pausedAt >= this.loop[1])) this.pausedAt = this.loop[0];
     this.playing = true;
+    this.start();
+  }
+
+  start() {
     const run = ++this.run;
     this.feed(run).catch((error) => {
       if (run !== this.run) return;
@@ -61,7 +66,13 @@ export class Sound {
     this.pausedAt = this.position;
     this.playing = false;
     this.run += 1;
-    for (const piece of this.pieces.splice(0)) piece.sources.forEach((source) => source.stop());
+    this.endPieces(this.context?.currentTime);
+  }
+
+  endPieces(time) {
+    for (const node of this.output?.gains ?? []) node.gain.setTargetAtTime(0, time, FADE_S);
+    for (const piece of this.pieces.splice(0)) piece.sources.forEach((source) => source.stop(time + 6 * FADE_S));
+    this.output = null;
   }
 
   seek(position, loop = this.loop) {
@@ -81,86 +92,84 @@ export class Sound {
 
   hear(side) {
     const restarts = this.playing && this.speeds[side] !== this.speeds[this.side];
-    if (restarts) this.pause();
     this.side = side;
-    if (restarts) this.play();
-    this.sides?.forEach((node, index) => node.gain.setTargetAtTime(Number(index === side), this.context.currentTime, FADE_S));
+    if (restarts) this.start();
+    else if (this.output?.run === this.run) this.openSide(this.context.currentTime);
+  }
+
+  openSide(time) {
+    this.sides.forEach((node, index) => node.gain.setTargetAtTime(Number(index === this.side), time, FADE_S));
   }
 
   connect() {
     // At the audio's own rate, blocks join sample for sample.
     this.context = new AudioContext({ sampleRate: this.rate });
-    this.master = new GainNode(this.context);
-    this.master.connect(this.context.destination);
     this.sides = [0, 1].map((index) => new GainNode(this.context, { gain: Number(index === this.side) }));
-    this.sides.forEach((node) => node.connect(this.master));
+    this.sides.forEach((node) => node.connect(this.context.destination));
+  }
+
+  // The gains follow the server's measure of the two sides.
+  settle() {
+    const { output } = this;
+    output?.gains.forEach((node, side) => node.gain.setTargetAtTime(output.blocks.gains[side], Math.max(this.context.currentTime, output.time + 4 * FADE_S), SETTLE_S));
   }
 
   frameAt(position, side = this.side) {
     return Math.max(0, Math.round((position / 1000 / this.speeds[side]) * this.rate));
   }
 
+  blockAt(position, side = this.side) {
+    return this.blocks.get(Math.floor(this.frameAt(position, side) / this.blockFrames));
+  }
+
   prepare(position, side) {
-    this.block(Math.floor(this.frameAt(position, side) / this.blockFrames)).catch(() => {}); // Reported if it is played.
+    this.blockAt(position, side).catch(() => {}); // Reported if it is played.
+  }
+
+  // From whatever is still sounding.
+  takeOver(run) {
+    const [time, { blocks }] = [Math.round((this.context.currentTime + START_DELAY_S) * this.rate) / this.rate, this];
+    const position = (this.pausedAt = this.positionAt(time));
+    this.endPieces(time);
+    this.openSide(time);
+    const gains = this.sides.map((side) => new GainNode(this.context, { gain: 0 }));
+    gains.forEach((node, side) => node.connect(this.sides[side]) && node.gain.setTargetAtTime(blocks.gains[side], time, FADE_S / 4));
+    this.output = { run, time, gains, blocks };
+    return [this.frameAt(position), time];
   }
 
   async feed(run) {
     const [loopStart, last] = this.loop ? this.loop.map((edge) => this.frameAt(Math.min(edge, this.duration))) : [null, this.frameAt(this.duration)];
     const wait = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
-    let [frame, time] = [this.frameAt(this.pausedAt), 0];
+    await this.blockAt(this.position);
+    if (run === this.run && this.pieces.length) await this.blockAt(this.positionAt(this.context.currentTime + 2 * START_DELAY_S));
+    if (run !== this.run) return;
+    let [frame, time] = this.takeOver(run);
+    if (frame >= last) frame = loopStart ?? frame;
     while (frame < last) {
       const index = Math.floor(frame / this.blockFrames);
-      const buffers = await this.block(index);
+      const buffers = await this.blocks.get(index);
       if (run !== this.run) return;
       const now = this.context.currentTime;
-      time = Math.round(Math.max(time, now + START_DELAY_S) * this.rate) / this.rate;
-      // The gain is the server's, shared by both sides; it falls if louder music is rendered later.
-      if (this.pieces.length) this.master.gain.setTargetAtTime(this.gain, now, 0.1);
-      else this.master.gain.setValueAtTime(this.gain, now);
+      if (time < now) time = Math.round((now + START_DELAY_S) * this.rate) / this.rate;
       const end = Math.min((index + 1) * this.blockFrames, last);
       const sources = buffers.map((buffer, side) => {
         const source = new AudioBufferSourceNode(this.context, { buffer });
-        source.connect(this.sides[side]);
+        source.connect(this.output.gains[side]);
         source.start(time, (frame % this.blockFrames) / this.rate, (end - frame) / this.rate);
         return source;
       });
-      this.pieces = [...this.pieces.filter((piece) => piece.time > now - AHEAD_S), { time, frame, end, sources }];
-      this.prepare((1000 * frame * this.speeds[this.side]) / this.rate, 1 - this.side); // For a flip.
+      const speed = this.speeds[this.side];
+      this.pieces = [...this.pieces.filter((piece) => piece.time > now - AHEAD_S), { time, frame, end, speed, sources }];
+      this.prepare((1000 * frame * speed) / this.rate, 1 - this.side); // For a flip.
       time += (end - frame) / this.rate;
       frame = end === last && loopStart !== null ? loopStart : end;
       await wait(time - now - AHEAD_S);
+      if (run !== this.run) return;
     }
     await wait(time - this.context.currentTime);
     if (run !== this.run) return;
     this.pause();
     this.pausedAt = 0;
-  }
-
-  block(index) {
-    const { blocks } = this;
-    if (!blocks.has(index)) {
-      const request = fetched(`${this.url}/${index}`).then((response) => response.arrayBuffer());
-      blocks.set(index, request.then((bytes) => this.decode(bytes, blocks === this.blocks)));
-      blocks.get(index).catch(() => blocks.delete(index));
-      if (blocks.size > BLOCKS_KEPT) blocks.delete(blocks.keys().next().value);
-    }
-    return blocks.get(index);
-  }
-
-  decode(bytes, isCurrent) {
-    const header = new DataView(bytes);
-    if (isCurrent) this.gain = Math.min(this.gain, header.getFloat32(0, true));
-    let offset = 4;
-    return [0, 1].map(() => {
-      const [scale, frames] = [header.getFloat32(offset, true) / 32767, header.getUint32(offset + 4, true)];
-      const samples = new Int16Array(bytes, offset + 8, 2 * frames);
-      offset += 8 + 4 * frames;
-      const buffer = new AudioBuffer({ length: this.blockFrames, numberOfChannels: 2, sampleRate: this.rate });
-      for (const channel of [0, 1]) {
-        const data = buffer.getChannelData(channel);
-        for (let frame = 0; frame < frames; frame += 1) data[frame] = samples[2 * frame + channel] * scale;
-      }
-      return buffer;
-    });
   }
 }

@@ -9,6 +9,7 @@ import { dropVeil } from "./drops.js";
 import { Editor } from "./editor.js";
 import { KEY_HELP, listenForKeys } from "./keys.js";
 import { Messages } from "./messages.js";
+import { Mixer } from "./mixer.js";
 import { Panels } from "./panels.js";
 import { Player } from "./player.js";
 import { REARRANGE, RESTYLE } from "./settings.js";
@@ -42,10 +43,11 @@ class TransferTab extends HTMLElement {
     this.band = new Band(store, reveal);
     this.player = new Player(store, this.downloads.node, () => this.show(), (looped) => this.band.follow(looped));
     this.editor = new Editor(store, this.player.stage, () => this.panels.choose("Chords"));
+    this.mixer = new Mixer(store);
     this.batch = new Batch(store, reveal);
     [this.takes, this.tracks, this.bars, this.soundFonts] = [new Takes(store, reveal), new Tracks(store), new Bars(store), new SoundFonts(store)];
     const keys = make("dl", { className: "key-help" }, ...KEY_HELP.map(([key, use]) => make("div", {}, make("dt", {}, key), make("dd", {}, use))));
-    this.panels = new Panels({ Band: this.band.node, Chords: this.editor.node, Tracks: this.tracks.node, Bars: this.bars.node, Sound: this.soundFonts.node, Keys: keys });
+    this.panels = new Panels({ Band: this.band.node, Mix: this.mixer.node, Chords: this.editor.node, Tracks: this.tracks.node, Bars: this.bars.node, Sound: this.soundFonts.node, Keys: keys });
     this.lower = make("div", { className: "lower" }, this.takes.node, this.panels.node);
     this.offline = make("div", { className: "toast problem", role: "alert" });
     this.messages.node.append(this.offline);
@@ -84,9 +86,10 @@ class TransferTab extends HTMLElement {
     if (song) {
       for (const view of [this.takes, this.downloads, this.tracks, this.bars, this.soundFonts, this.editor]) view.show(state, offers);
       this.band.show(this.player.view, offers);
+      this.mixer.show(this.player.view?.sides[this.player.sound.side], link, offers);
       this.panels.suggest(this.player.view?.sides[1]?.band ? "Band" : "Tracks");
       const differs = (...names) => names.some((name) => JSON.stringify(settings[name]) !== JSON.stringify(offers.defaults[name]));
-      const marks = { Chords: state.editor.isCorrected, Tracks: differs("tracks", "melody"), Bars: differs("bars", "downbeat_shift", "tempo_factor"), Sound: differs("sound") };
+      const marks = { Mix: state.faders.length > 0, Chords: state.editor.isCorrected, Tracks: differs("tracks", "melody"), Bars: differs("bars", "downbeat_shift", "tempo_factor"), Sound: differs("sound") || offers.soundToGetBytes > 0 };
       for (const [name, isChanged] of Object.entries(marks)) this.panels.mark(name, isChanged);
     }
     if (this.wantsRevealing && !this.player.loading) this.reveal();

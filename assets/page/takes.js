@@ -39,7 +39,7 @@ export class Takes {
     const { number, isStarred } = take;
     const act = (action, options) => this.store.act({ take: number, ...action }, options);
     const tool = (content, verb, onclick, properties) => button(content, onclick, { className: "bare", "aria-label": `${verb} take ${number}`, title: verb, ...properties });
-    const details = [take.details, hasSounds && `♪ ${take.sound ?? "Built in"}`].filter(Boolean).join(" · ");
+    const details = [take.details, hasSounds && `♪ ${take.sound ?? this.store.offers.defaultSound}`].filter(Boolean).join(" · ");
     const words = this.entry(number, shown, make("span", { className: "unseen" }, `Take ${number}: `), make("bdi", {}, heading(take)), " ", make("small", { title: details }, details));
     const compare = async () => (await act({ do: shown ? "compare" : "show", take: number === compared ? null : number })) && this.onShow();
     const remove = async () => {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cyclegan.cli.outputs import Outputs, add_force_argument
 from cyclegan.errors import CycleganError
+from cyclegan.render import audio
 from cyclegan.saving import MIDI_FORMATS, format_of, save_take
 from cyclegan.text import one_line
 
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from cyclegan.project.file import read_project  # pydantic would slow every other command's start.
     from cyclegan.project.library import Library
+    from cyclegan.project.mixer import mixed
     from cyclegan.project.open_project import OpenProject
 
     project = read_project(arguments.file)
@@ -42,7 +44,11 @@ def run(arguments: argparse.Namespace) -> int:
             outputs.write_bytes(arguments.out, midi)
         return 0
     pair = OpenProject.of(project, Library()).pair(None, number)
-    save_take(pair, {arguments.out: "after"}, outputs, arguments.soundfont)
+    if format_of(arguments.out) in audio.FORMATS:
+        with outputs:
+            audio.save_together({arguments.out: mixed(pair.song, project.faders)}, outputs, arguments.soundfont)
+    else:
+        save_take(pair, {arguments.out: "after"}, outputs)
     for warning in pair.after.warnings:
         print(one_line(warning), file=sys.stderr)
     return 0

@@ -20,7 +20,7 @@ from cyclegan.options import Options
 from cyclegan.pipeline import analyse, style_like, style_with_like, transfer
 from cyclegan.render import audio, picture
 from cyclegan.render.synth import INSTALL_HINT, has_fluidsynth
-from cyclegan.saving import Side, format_of, part_files, save_take
+from cyclegan.saving import Side, format_of, part_files, save_take, stem_files
 from cyclegan.take import Transfer
 from cyclegan.workers import across_processes
 
@@ -34,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", type=Path, metavar="PATH", help="a run folder or an exported model")
     add("--like", type=Path, metavar="SONG", help="re-arrange with the accompaniment of this song as the style")
     add("--audio", action="store_true", help="also write NAME.before.wav and NAME.after.wav")
+    add(
+        "--stems",
+        action="store_true",
+        help="also write NAME.stem-PLAYER.mid and .wav for each player, and NAME.mix.wav",
+    )
     add("--audio-format", choices=audio.FORMATS, default="wav")
     add("--soundfont", type=Path, metavar="SF2")
     add("--picture", choices=picture.FORMATS, help="also draw both piano-rolls")
@@ -65,7 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
     jobs = plan(arguments.inputs, arguments.out, _extras(arguments))
     inputs = [*(job.song.file for job in jobs), arguments.soundfont, arguments.model, arguments.like]
     outputs = Outputs(arguments.force, [*inputs, *flag_files(arguments, Options)])
-    if any(format_of(path) in audio.FORMATS for path in jobs[0].sides) and not has_fluidsynth():
+    has_audio = arguments.stems or any(format_of(path) in audio.FORMATS for path in jobs[0].sides)
+    if has_audio and not has_fluidsynth():
         print(INSTALL_HINT, file=sys.stderr)
     failures = 0
     with closing(across_processes(partial(_transferred, arguments, options, model, like, outputs), jobs)) as reports:
@@ -94,7 +100,8 @@ def _transferred(
             keywords = options.as_keywords() | song.corrections.as_keywords()
             result = transfer(song, model=model, like=like, **keywords)
             summary = result.summary
-            save_take(result, job.sides, outputs, arguments.soundfont, _written(arguments, job, result))
+            stems = stem_files(result.song, f"{job.base}.", arguments.audio_format) if arguments.stems else {}
+            save_take(result, job.sides, outputs, arguments.soundfont, _written(arguments, job, result), stems)
     except CycleganError as error:
         return f"{error}\n", None
     return warning_lines(result.analysis, result.warnings), summary

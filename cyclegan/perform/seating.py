@@ -28,7 +28,7 @@ def with_band(song: Song, stays: Mask, band: Band, grid: Grid, beats: range, fad
         exact = grid.in_ticks(times)
         return np.asarray(exact.round().clip(0), np.int64)
 
-    rest = _only(song, stays)
+    rest = only(song, stays)
     first_note = int(ticks(min(min(part.notes).start for part in band.values())))
     span = range(int(ticks(beats.start)), min(int(ticks(beats.stop)), song.end_tick))
     channels = midi.choose_channels(rest, list(band), span)
@@ -72,7 +72,7 @@ def with_band(song: Song, stays: Mask, band: Band, grid: Grid, beats: range, fad
     return replace(seated, notes=without_collisions(np.concatenate(groups), seated, rest.notes))
 
 
-def _only(song: Song, stays: Mask) -> Song:
+def only(song: Song, stays: Mask) -> Song:
     """Without the parts, channels and tracks that have no notes left. With none left, no set-up is inherited."""
     used, part_of_note = np.unique(song.notes["part"][stays], return_inverse=True)
     parts = [song.parts[index] for index in used]

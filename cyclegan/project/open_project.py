@@ -12,6 +12,7 @@ from cyclegan.gan.architecture import VARIANTS
 from cyclegan.options import RESTYLE
 from cyclegan.project.edits import Edits
 from cyclegan.project.library import Library
+from cyclegan.project.mixer import with_fader
 from cyclegan.project.project import Project, Take
 from cyclegan.project.request import Request
 from cyclegan.project.settings import CORRECTIONS, GRID, Settings, engine_options, read_settings
@@ -84,6 +85,10 @@ class OpenProject:
                 return self._touched(touch)
             case {"do": "edit", "edit": dict(edit)}:
                 return self._edited(edit)
+            case {"do": "mix", "player": str(player), "fader": dict(changes)}:
+                return self._with(replace(project, faders=with_fader(project.faders, player, changes)))
+            case {"do": "mix", "player": None}:
+                return self._with(replace(project, faders={}))
             case {"do": "show", "take": None}:
                 return self._with(project.showing(None, None))
             case {"do": "show", "take": number}:

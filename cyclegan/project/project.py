@@ -7,6 +7,7 @@ from pydantic import Field
 
 from cyclegan.errors import CycleganError
 from cyclegan.project.edits import Edits
+from cyclegan.project.mixer import Faders
 from cyclegan.project.request import CheckedSettings, Request
 from cyclegan.project.settings import read_settings
 
@@ -40,6 +41,7 @@ class Project:
     shown: int | None = None  # a take's number; without one, the song is shown alone
     compared: int | None = None  # the take beside it, in place of the song
     last_number: int = 0  # No number is given twice.
+    faders: Faders = field(default_factory=dict)  # by player, for those that have been moved
 
     def __post_init__(self) -> None:
         if len(self.name) > LONGEST_NAME:

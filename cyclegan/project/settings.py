@@ -59,7 +59,7 @@ DECLARED = {name: option for name, option in Options.declared().items() if name 
     "brought": Option(None, _BroughtStyle(), "from a song or a file"),
     "drums": Option(None, _OrNone(Options.declared()["drums"].kind), "None is what suits the song and the target"),
     "model": Option(None, _Key(), "one of the user's own, in place of the shipped ones"),
-    "sound": Option(None, _Key(), "a SoundFont's name, in place of the built-in one"),
+    "sound": Option(None, _Key(), "a SoundFont's name, in place of the default one"),
 }
 
 

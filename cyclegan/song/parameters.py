@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from cyclegan.song.song import Event
 
 DATA_ENTRY, NRPN, RPN_FINE, RPN_COARSE = 6, (98, 99), 100, 101
-BEND_RANGE, COARSE_TUNING, MPE_CONFIGURATION = 0, 2, 6
+BEND_RANGE, FINE_TUNING, COARSE_TUNING, MPE_CONFIGURATION = 0, 1, 2, 6
 PARAMETER_CONTROLLERS = frozenset((DATA_ENTRY, *NRPN, RPN_FINE, RPN_COARSE))
 # Bank, modulation, volume, pan, expression, the pedals, reverb and reset.
 ZONE_CONTROLLERS = frozenset((0, 1, 7, 10, 11, 32, 64, 66, 67, 91, 121))

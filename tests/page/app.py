@@ -25,7 +25,7 @@ LEVEL = """async ({ player: { sound } }, side) => {
         tap.getFloatTimeDomainData(samples);
         peak = Math.max(peak, ...samples);
     }
-    return peak * sound.master.gain.value;
+    return peak;
 }"""
 
 

@@ -144,7 +144,7 @@ def test_a_full_disk_leaves_the_last_good_state_and_visitors_expire(own_app, vis
     other.reload()
     settle(other)
     expect(other.locator("#recent .entry")).to_have_count(0)
-    for path in ("", "/file", "/pairs/0/1/view", "/pairs/0/1/after.mid", "/pairs/0/1/sounds/built-in/0"):
+    for path in ("", "/file", "/pairs/0/1/view", "/pairs/0/1/after.mid", "/pairs/0/1/sounds/default/0"):
         url = project_url(page) + path
         assert (page.request.get(url).status, other.request.get(url).status, httpx.get(url).status_code) == (
             200,

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from benchmarks.songs import repeated
 from cyclegan import round_trip, transfer
 from cyclegan.formats.midi import read_file, write_midi
-from cyclegan.render.synth import default_soundfont
+from cyclegan.render.soundfonts import small_soundfont
 from tests.page.app import (
     HOSTILE,
     arranging,
@@ -218,12 +218,12 @@ def test_the_soundfont_that_is_shown_is_the_one_that_plays(page, tmp_path):
 
     arranging(page, CASES / "type1_plain.mid")
     press(page)
-    built_in, font = heard(), default_soundfont().read_bytes()
+    built_in, font = heard(), small_soundfont().read_bytes()
     for data in (b"junk", font[: len(font) // 2]):
         (bad := tmp_path / "bad.sf2").write_bytes(data)
         drop(page, bad)
         expect(problem(page)).to_have_text("bad.sf2: this is not a SoundFont that FluidSynth can load.")
-        expect(page.locator("#sounds").get_by_label("Built in")).to_be_checked()
+        expect(page.locator("#sounds").get_by_label("MuseScore General")).to_be_checked()
     start, end = font.index(b"smpl") + 8, font.index(b"pdta") - 8
     (own := tmp_path / "mine.sf2").write_bytes(font[:start] + font[start + 2000 : end] + bytes(2000) + font[end:])
     drop(page, own)
@@ -232,8 +232,8 @@ def test_the_soundfont_that_is_shown_is_the_one_that_plays(page, tmp_path):
     assert player(page, "player.sound.url").endswith("/mine.sf2")
     choose(page, "#styles", "Stride")
     press(page)
-    choose(page, "#sounds", "Built in")
-    expect(takes(page)).to_contain_text(["♪ mine.sf2", "♪ Built in"])
+    choose(page, "#sounds", "MuseScore General")
+    expect(takes(page)).to_contain_text(["♪ mine.sf2", "♪ MuseScore General"])
     shoot(page, "sounds")
     show_take(page, 1)
     press(page, "Delete this SoundFont")
