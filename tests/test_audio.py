@@ -209,7 +209,7 @@ def test_before_and_after_are_equally_loud_and_do_not_clip(kind, tmp_path):
     transfer(data, "jazz", strength=0, tracks={1: "mute"}).save_audio(tmp_path / f"a.{kind}", tmp_path / f"b.{kind}")
     (before, rate), (after, _) = (soundfile.read(tmp_path / f"{name}.{kind}") for name in "ab")
     assert (rate, before.shape[1]) == (32_000, 2)
-    assert list(map(pyloudnorm.Meter(rate).integrated_loudness, (before, after))) == pytest.approx([-18, -18], abs=0.5)
+    assert list(map(pyloudnorm.Meter(rate).integrated_loudness, (before, after))) == pytest.approx([-21, -21], abs=0.5)
     assert max(np.abs(before).max(), np.abs(after).max()) < 0.95
 
 
@@ -221,7 +221,7 @@ def test_a_peak_turns_both_sides_down(tmp_path):
     first, second = map(pyloudnorm.Meter(RATE).integrated_loudness, (before, after))
     assert np.abs(before).max() == pytest.approx(0.89, abs=0.01)
     assert first == pytest.approx(second, abs=0.5)
-    assert first < -19
+    assert first < -22
 
 
 @pytest.mark.parametrize("content", [b"not a soundfont", b"RIFF\0\0\0\0sfbkLIST"])

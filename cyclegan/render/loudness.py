@@ -10,7 +10,7 @@ from cyclegan.render.tone import SAMPLE_RATE, Samples
 from cyclegan.song.song import Floats
 
 WINDOW_FRAMES = SAMPLE_RATE * 2 // 5
-AIM_LUFS, HIGHEST_PEAK, MOST_GAIN = -18.0, 10 ** (-1 / 20), 300.0
+AIM_LUFS, HIGHEST_PEAK, MOST_GAIN = -21.0, 10 ** (-1 / 20), 300.0
 SILENT, GATE = 1e-12, 0.1
 # The standard's two filters, as it gives them for 48 kHz: numerators and denominators.
 SHELF = (1.53512485958697, -2.69169618940638, 1.19839281085285), (1.0, -1.69065929318241, 0.73248077421585)

@@ -37,7 +37,7 @@ def as_heard(page, blocks):
 def test_the_mix_is_heard_kept_and_downloaded(app, visit, tmp_path):
     swing(page := visit(app.url, **DESK))
     whole = as_heard(page, range(int(player(page, "player.view.duration") // 2000) + 1))
-    assert list(map(pyloudnorm.Meter(32_000).integrated_loudness, whole)) == pytest.approx([-18, -18], abs=0.6)
+    assert list(map(pyloudnorm.Meter(32_000).integrated_loudness, whole)) == pytest.approx([-21, -21], abs=0.6)
     panel(page, "Mix")
     expect(page.locator("#mixer li .words")).to_have_text(PLAYERS)
     with zipfile.ZipFile(download(page, "Stems").path()) as archive:
