@@ -1,5 +1,6 @@
 """Eight visitors at once, each in a Chromium of their own, on loopback."""
 
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -19,6 +20,9 @@ from cyclegan import analyse, transfer
 from cyclegan.redrum import suited_drums
 
 ENGINES = ("Restyle", "Re-arrange")
+# It believes that it serves beyond loopback, so each browser is a visitor.
+AS_IF_SHARED = "import demo.server as s, cyclegan.cli as c; s.is_loopback = lambda host: False; c.main()"
+SHARED_APP = (sys.executable, "-c", AS_IF_SHARED, "app", "--no-browser", "--port")
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,6 @@ def take_turn(page: Page, number: int) -> Turn:
 def visit(song: Path, first_turn: int, url: str, seconds: float, ready: Barrier) -> Visit:
     made = Visit(song)
     with browsing() as page:
-        page.context.set_extra_http_headers({"X-Forwarded-For": "127.0.0.1"})  # A visitor has a shelf of their own.
         page.on("pageerror", lambda error: made.faults.append(error.message))
         page.on("response", lambda answer: made.faults.append(answer.url) if answer.status >= 400 else None)
         load_song(page, url, song)
@@ -77,7 +80,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=90)
     arguments = parser.parse_args()
     songs = [listed.location(arguments.corpus) for listed, _ in islice(read_songs(arguments, "pop"), 0, 8 * USERS, 8)]
-    with serving() as (url, pid), ThreadPoolExecutor(USERS) as pool:
+    with serving(SHARED_APP) as (url, pid), ThreadPoolExecutor(USERS) as pool:
         app, ready, memory = psutil.Process(pid), Barrier(USERS), []
         running = [pool.submit(visit, song, index, url, arguments.seconds, ready) for index, song in enumerate(songs)]
         while wait(running, arguments.seconds / 6).not_done:
