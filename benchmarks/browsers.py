@@ -63,6 +63,7 @@ def take_turn(page: Page, number: int) -> Turn:
 def visit(song: Path, first_turn: int, url: str, seconds: float, ready: Barrier) -> Visit:
     made = Visit(song)
     with browsing() as page:
+        page.emulate_media(reduced_motion="reduce")  # Without a GPU, eight moving progress bars take two cores.
         page.on("pageerror", lambda error: made.faults.append(error.message))
         page.on("response", lambda answer: made.faults.append(answer.url) if answer.status >= 400 else None)
         load_song(page, url, song)

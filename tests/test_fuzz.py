@@ -81,6 +81,7 @@ ACTIONS = (
     {"do": "touch", "touch": {"do": "mute", "player": "Drums"}},
     {"do": "name", "take": 1, "name": "First"},
     {"do": "compare", "take": 1},
+    {"do": "mix", "player": "Bass", "fader": {"level_db": -6, "is_solo": True}},
 )
 
 
