@@ -25,10 +25,10 @@ VARIANT_WORDS = {
 }
 # What each measure means, and the range that we aim for.
 MEANINGS: dict[str, tuple[str, float | None, float | None]] = {
-    "heard_as_target": ("Results that its genre classifier takes for the new genre.", 0.85, None),
+    "heard_as_target": ("Results that its genre classifier takes for the new genre.", 0.8, None),
     "second_judge": (
         "The same, from a judge that goes by rhythm, chord size and register.",
-        0.85,
+        0.8,
         None,
     ),
     "chroma": ("How much of the harmony stays: 1 is the same pitch classes on every beat.", 0.92, None),

@@ -85,7 +85,7 @@ def test_a_card_says_what_how_well_on_what_and_under_which_terms(app, visit, scr
     expect(card.locator("h2")).to_be_in_viewport(ratio=1)
     expect(card).to_contain_text("Restyles songs from jazz to pop, and from pop to jazz.")
     heard = [f"{one['heard_as_target']:.1%}" for one in model.card.scores["directions"]]
-    expect(card.get_by_role("row", name="Heard as target").get_by_role("cell")).to_contain_text([*heard, "85% or more"])
+    expect(card.get_by_role("row", name="Heard as target").get_by_role("cell")).to_contain_text([*heard, "80% or more"])
     expect(card).to_contain_text(MEANINGS["chroma"][0])
     expect(card).to_contain_text("jazz: 671 songs")
     expect(card).to_contain_text("POP909, Wang et al. 2020; MIT")
