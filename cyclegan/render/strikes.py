@@ -74,6 +74,7 @@ class Strikes:
         table["gain"] = (notes["velocity"] / table["velocity"]) ** 2
 
         end = np.minimum(self._frames(_let_go(state, notes)), _next_of_the_same(start, pitch + 128 * is_drum))
+        end = end.clip(max=self._frames(self._song.end_tick) + LONGEST_RELEASE)  # A pedal may never come up.
         table["held"] = _rounded((end - start).clip(max=LONGEST_NOTE))
         table["longest"] = table["held"] + LONGEST_RELEASE
         for choked, by in CHOKES.items():

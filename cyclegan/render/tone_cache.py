@@ -68,6 +68,6 @@ def borrowed_synth(soundfont: SoundFont) -> Iterator[Synth]:
     idle.append(synth)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _idle_synths(soundfont: SoundFont) -> list[Synth]:
     return []
