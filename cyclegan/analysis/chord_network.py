@@ -41,12 +41,14 @@ def chord_logits(weights: Layer, features: Array, places: Array) -> ChordLogits:
 
 
 def listen_for_chords(weights: Layer, heard: Heard, is_tune: Mask, grid: Grid) -> ChordLogits:
-    features = np.pad(beat_features(heard, is_tune, grid), ((REACH, REACH), (0, 0), (0, 0)))
-    places = np.pad(beat_places(grid), REACH)
+    rows, places = _feature_rows(heard, is_tune, grid), beat_places(grid)
 
     def stretch(inner: slice) -> list[Array]:
-        span = slice(inner.start, inner.stop + 2 * REACH)
-        return [part[0, REACH:-REACH] for part in chord_logits(weights, features[None, span], places[None, span])]
+        first, end = inner.start - REACH, min(inner.stop, len(places)) + REACH
+        span, silence = slice(max(first, 0), end), (max(-first, 0), max(end - len(places), 0))
+        features = np.pad(_table(rows, span), (silence, (0, 0), (0, 0)))
+        logits = chord_logits(weights, features[None], np.pad(places[span], silence)[None])
+        return [part[0, REACH:-REACH] for part in logits]
 
     stretches = across_cores(stretch, even_spans(len(grid.beat_steps), BEATS_AT_ONCE))
     return ChordLogits(*(np.concatenate(part) for part in zip(*stretches, strict=True)))
@@ -64,6 +66,15 @@ def beat_places(grid: Grid) -> Ints:
 
 def beat_features(heard: Heard, is_tune: Mask, grid: Grid) -> Features:
     """(beats, 12, FEATURES). Velocities and tempo play no part: they would only tell the data sets apart."""
+    return _table(_feature_rows(heard, is_tune, grid), slice(None))
+
+
+def _table(rows: list[Array], beats: slice) -> Features:
+    return np.concatenate([row[beats] for row in rows], 1, dtype=np.float32).transpose(0, 2, 1)
+
+
+def _feature_rows(heard: Heard, is_tune: Mask, grid: Grid) -> list[Array]:
+    """Each is (beats, some, 12). Most are masks, and a quarter of the size of the table that they make."""
     beats = len(grid.beat_steps)
     start = np.rint(heard.start * SLOTS - 0.05).astype(np.int64).clip(0, beats * SLOTS - 1)
     column = ((heard.pitch - LOWEST) // 12).clip(0, OCTAVES - 1) * 12 + heard.pitch % 12
@@ -97,7 +108,7 @@ def beat_features(heard: Heard, is_tune: Mask, grid: Grid) -> Features:
         for ends in (heard.end, heard.start, heard.ring_end)
     )
     rows += [next(under), next(under).max(1, keepdims=True), next(under).mean(1, np.float32, keepdims=True)]
-    return np.concatenate(rows, 1, dtype=np.float32).transpose(0, 2, 1)
+    return rows
 
 
 def _surroundings(chroma: Features) -> Features:

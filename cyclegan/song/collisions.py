@@ -17,7 +17,7 @@ def without_collisions(notes: Notes, song: Song, original: Notes | None = None, 
     notes, fixed, lane = notes[stays], fixed[stays], _lanes(notes[stays], song)
     order = np.lexsort((notes["origin"] == NEW, notes["start"], lane))
     notes, lane, fixed = notes[order], lane[order], fixed[order]
-    untouched = (notes["origin"] != NEW) & _are_among(notes, original)
+    untouched = _are_among(notes, original)
     doubled = np.zeros(len(notes), bool)
     doubled[1:] = (lane[1:] == lane[:-1]) & (notes["start"][1:] == notes["start"][:-1]) & (notes["origin"][1:] == NEW)
     notes, lane, untouched, fixed = notes[~doubled], lane[~doubled], untouched[~doubled], fixed[~doubled]
@@ -30,9 +30,14 @@ def without_collisions(notes: Notes, song: Song, original: Notes | None = None, 
 
 
 def _are_among(notes: Notes, others: Notes) -> Mask:
-    """`np.isin` would sort the records, which takes ten times as long."""
-    ours, theirs = (some.view(f"V{some.itemsize}").tolist() for some in (notes, others))
-    return np.fromiter(map(set(theirs).__contains__, ours), bool, len(notes))
+    """Of those that are not new. They are looked up by their origin, as `np.isin` is slow to sort whole records."""
+    order = np.flatnonzero(others["origin"] != NEW)
+    order = order[np.argsort(others["origin"][order])]
+    first, end = (np.searchsorted(others["origin"][order], notes["origin"], side) for side in ("left", "right"))
+    found = np.zeros(len(notes), bool)
+    for turn in range((end - first).max(initial=0)):
+        found |= others.take(order.take(first + turn, mode="clip")) == notes
+    return found
 
 
 def _lanes(notes: Notes, song: Song) -> Ints:
