@@ -1,5 +1,6 @@
 """The real app and a real browser, for the benchmarks."""
 
+import json
 import os
 import shutil
 import socket
@@ -7,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +19,9 @@ ROOT = Path(__file__).parent.parent
 OUR_APP = (str(ROOT / "run"), "--no-browser", "--port")
 ONE_FUNCTION = "import sys, gradio as gr; gr.Interface(str, '{0}', '{0}').launch(server_port=int(sys.argv[1]))"
 BARE_GRADIO, ECHO_GRADIO = ((sys.executable, "-c", ONE_FUNCTION.format(kind)) for kind in ("text", "file"))
+PATIENCE_MS = 300_000
+SETTLED = "document.querySelector('transfer-tab')?.ariaBusy === 'false'"
+TRANSFER = "tab.controls.go.click(); await until(() => tab.ariaBusy === 'false' && !player.loading)"
 
 
 @contextmanager
@@ -47,42 +51,83 @@ def browsing() -> Iterator[Page]:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         page = browser.new_page(viewport={"width": 1500, "height": 950})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(PATIENCE_MS)
         yield page
         browser.close()
 
 
-def load_song(page: Page, url: str, song: Path) -> None:
-    """As a song that the app has never seen."""
+def open_page(page: Page, url: str) -> None:
+    """Of an app that has seen no song."""
+    page.goto("about:blank")
     for recent in page.request.get(f"{url}offers").json()["recent"]:
         page.request.delete(f"{url}projects/{recent['id']}")
     page.goto(url)
-    page.locator("#songs input[type=file]").set_input_files(song)
-    page.locator("#player canvas").wait_for()
+    page.wait_for_function(SETTLED)
+
+
+def open_file(page: Page, path: Path) -> None:
+    page.locator("#songs input[type=file]").set_input_files(path)
+    _seconds(page, "await until(() => player.view && tab.ariaBusy === 'false' && !player.stage.drawPending)")
+
+
+def load_song(page: Page, url: str, song: Path) -> None:
+    open_page(page, url)
+    open_file(page, song)
 
 
 def set_slider(page: Page, name: str, value: float) -> None:
     page.get_by_label(name, exact=True).fill(f"{value:g}")
-    page.wait_for_function("document.querySelector('transfer-tab').ariaBusy === 'false'")
+    page.wait_for_function(SETTLED)
+
+
+def time_to_rolls(page: Page) -> float:
+    return _seconds(page, f"{TRANSFER}; await until(() => !player.stage.drawPending)")
 
 
 def time_transfer(page: Page) -> tuple[float, float]:
-    """Seconds from the click to both rolls drawn, and to the first sound if Play is pressed at once."""
-    drawn_ms, heard_ms = page.evaluate(
-        """async () => {
-            const tab = document.querySelector("transfer-tab");
-            const until = async (done) => { while (!done()) await new Promise((resolve) => setTimeout(resolve, 2)); };
-            const [{ player }, start] = [tab, performance.now()];
-            tab.controls.go.click();
-            await until(() => tab.ariaBusy === "false");
-            player.sound.seek(0);
-            player.playButton.click();
-            await until(() => !player.stage.drawPending);
-            const drawn = performance.now() - start;
-            await until(() => player.sound.position > 0);
-            const heard = performance.now() - start;
-            player.sound.pause();
-            return [drawn, heard];
-        }"""
-    )
-    return drawn_ms / 1000, heard_ms / 1000
+    """Seconds from the click to both rolls drawn, and to the first sound if Play is pressed then."""
+    drawn = time_to_rolls(page)
+    play = "sound.seek(0); player.playButton.click(); await until(() => sound.position > 0); sound.pause()"
+    return drawn, drawn + _seconds(page, play)
+
+
+def time_change(page: Page, actions: Sequence[Mapping[str, object]]) -> float:
+    """From the actions until their sound takes over, a second into playing from the middle of the song."""
+    play = """const from = sound.duration / 2;
+        sound.seek(from);
+        if (!sound.playing) player.playButton.click();
+        await until(() => sound.position > from + 1000)"""
+    _seconds(page, play)
+    change = f"""const old = sound.blocks;
+        for (const action of {json.dumps(actions)}) await tab.store.act(action);
+        await until(() => sound.blocks !== old && sound.output?.blocks === sound.blocks)"""
+    return _seconds(page, change)
+
+
+def time_score(page: Page) -> float:
+    return _seconds(page, "player.toggleScore(); await until(() => player.score.bars.length)")
+
+
+def time_batch(page: Page, zipped: str) -> float:
+    page.locator("#songs input[type=file]").set_input_files(zipped)
+    page.locator("#batch-status").get_by_text("ready").wait_for()
+    return _seconds(page, TRANSFER)
+
+
+def _seconds(page: Page, script: str) -> float:
+    """By the page's own clock."""
+    timed = f"""async () => {{
+        const tab = document.querySelector("transfer-tab"), {{ player }} = tab, {{ sound }} = player;
+        const start = performance.now();
+        const until = async (done) => {{
+            while (!done()) {{
+                const problem = document.querySelector(".toast.problem");
+                if (problem) throw new Error(problem.innerText);
+                if (performance.now() - start > {PATIENCE_MS}) throw new Error("The page is still not done.");
+                await new Promise((resolve) => setTimeout(resolve, 2));
+            }}
+        }};
+        {script};
+        return (performance.now() - start) / 1000;
+    }}"""
+    return float(page.evaluate(timed))

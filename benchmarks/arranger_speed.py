@@ -1,8 +1,7 @@
-"""Times the analysis and the arranger on a four-minute band song and on ten times it, beside MMA. Needs `mma`."""
+"""Times changes to an arrangement of a four-minute band song and of ten times it, beside MMA. Needs `mma`."""
 
 import os
 import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -13,15 +12,15 @@ import numpy as np
 
 from benchmarks import mma
 from benchmarks.arranger import as_analysed
+from benchmarks.forgetting import forget
 from benchmarks.songs import corpus_parser, read_songs, repeated
-from cyclegan import analyse, transfer
-from cyclegan.analysis.analysis import Analysis
+from cyclegan import transfer
 from cyclegan.evaluation.tables import text_table
 from cyclegan.formats.midi import write_midi
 from cyclegan.song.song import Floats
 
 FOUR_MINUTES, FEWEST_PARTS = 240, 8
-FROM_THE_FILE, THEIRS = "From the file, into swing", "MMA, Swing1Walk"
+THEIRS = "MMA, Swing1Walk"
 
 
 def clocks() -> Floats:
@@ -36,28 +35,10 @@ def timed(work: Callable[[], object]) -> Floats:
     return clocks() - start
 
 
-def forget_searches() -> None:
-    """The arranger remembers voicings and bass lines, which would flatter a song that it has played before."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("cyclegan.arranger."):
-            for function in vars(module).values():
-                getattr(function, "cache_clear", lambda: None)()
-
-
-def whole_analysis(path: Path) -> Analysis:
-    analysis = analyse(path)
-    _ = analysis.tune, analysis.chords, analysis.keys, analysis.sections
-    return analysis
-
-
 def one_run(path: Path) -> dict[str, Floats]:
     """Each change is the first of its kind since the song was opened."""
-    times = {"Analysis alone": timed(partial(whole_analysis, path))}
-    forget_searches()
-    start = clocks()
+    forget()
     take = transfer(path, "jazz", style="swing")
-    _ = take.midi
-    times[FROM_THE_FILE] = clocks() - start
     changes: dict[str, Callable[[], bytes]] = {
         "Another chord": lambda: transfer(take.analysis, "jazz", style="swing", chords="bar 9 | Dbm7 Gb7 |").midi,
         "Another take": lambda: transfer(take.analysis, "jazz", style="swing", take=2).midi,
@@ -65,7 +46,7 @@ def one_run(path: Path) -> dict[str, Floats]:
         "Another style: pop-band": lambda: transfer(take.analysis, "pop", style="pop-band").midi,
         "Another style: quartet": lambda: transfer(take.analysis, "classic", style="quartet").midi,
     }
-    times |= {name: timed(change) for name, change in changes.items()}
+    times = {name: timed(change) for name, change in changes.items()}
     for grooves in (mma.SWING, mma.BALLAD):
         (chart := path.with_suffix(".chart.mma")).write_text(mma.chart(as_analysed(take.analysis), grooves))
         times[f"MMA, {grooves[0]}"] = timed(partial(mma.run_mma, chart))
@@ -90,7 +71,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         (usual_file := Path(folder, "usual.mid")).write_bytes(write_midi(song))
         (long_file := Path(folder, "long.mid")).write_bytes(write_midi(repeated(song, 10)))
-        first = one_run(usual_file)[FROM_THE_FILE]
         usual, long = medians(usual_file, arguments.runs), medians(long_file, 1)
     rows = [["Wall (CPU)", "Seconds", "Of MMA's time", "Ten times the song", "Times as long"]]
     for name, times in usual.items():
@@ -98,7 +78,6 @@ def main() -> None:
         rows.append([name, *map(shown, cells, (3, 2, 2, 1))])
     print(f"{song.name}: {song.duration_s:.0f} s, {len(song.notes):,} notes; load {os.getloadavg()[0]:.1f}")
     print(text_table(rows))
-    print(f"The first arrangement of a process, from the file: {shown(first, 3)}")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,20 @@
 """The obvious pipeline: pretty_midi, the paper's generator in eager PyTorch, and the `fluidsynth` command twice.
 
-Run as a script, it is the baseline for the command line: `python -m benchmarks.baseline SONG FOLDER [--audio]`.
+Run as a script, it is the baseline for the command line: `python -m benchmarks.baseline SONG OUT.mid`.
 """
 
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pretty_midi
 import torch
+from numpy.typing import NDArray
 
 from cyclegan.gan.paper import PaperGenerator
 from cyclegan.gan.roll import roll_notes, with_onsets
-from cyclegan.render.soundfonts import default_soundfont
 
 
 def make_midi(generator: PaperGenerator, song: Path, out: Path) -> None:
@@ -25,9 +26,7 @@ def make_midi(generator: PaperGenerator, song: Path, out: Path) -> None:
         for note in (note for note in instrument.notes if 24 <= note.pitch < 108):
             start, end = np.searchsorted(times, (note.start, note.end))
             roll[start : max(end, start + 1), note.pitch - 24] = 1
-    with torch.no_grad():
-        for phrases in torch.from_numpy(roll).view(-1, 1, 64, 84).split(16):
-            generator(phrases)
+    run_model(generator, roll)
     # Untrained weights cost the same time but give noise, which would be unfairly slow to play. So the input stands in.
     result, piano = pretty_midi.PrettyMIDI(), pretty_midi.Instrument(0)
     for first, last, column in zip(*roll_notes(with_onsets(roll[: len(times) - 1] > 0)), strict=True):
@@ -36,17 +35,17 @@ def make_midi(generator: PaperGenerator, song: Path, out: Path) -> None:
     result.write(str(out))
 
 
-def make_audio(*songs: Path, folder: Path) -> None:
-    for index, song in enumerate(songs):
-        subprocess.run(
-            ["fluidsynth", "-niq", "-F", folder / f"{index}.wav", default_soundfont(), song],
-            check=True,
-            capture_output=True,
-        )
+@torch.no_grad()
+def run_model(generator: PaperGenerator, roll: NDArray[np.float32]) -> None:
+    for phrases in torch.from_numpy(roll).view(-1, 1, 64, 84).split(16):
+        generator(phrases)
+
+
+def make_audio(songs: Sequence[Path], soundfont: Path) -> None:
+    for song in songs:
+        command = ["fluidsynth", "-niq", "-F", str(song.with_suffix(".wav")), str(soundfont), str(song)]
+        subprocess.run(command, check=True, capture_output=True)
 
 
 if __name__ == "__main__":
-    song, folder = map(Path, sys.argv[1:3])
-    make_midi(PaperGenerator().eval(), song, folder / "baseline.mid")
-    if "--audio" in sys.argv:
-        make_audio(song, folder / "baseline.mid", folder=folder)
+    make_midi(PaperGenerator().eval(), *map(Path, sys.argv[1:3]))

@@ -10,6 +10,7 @@ import cyclegan
 from cyclegan.errors import explaining
 from cyclegan.models.style_names import AUTO
 from cyclegan.options import Options
+from cyclegan.render.soundfonts import other_soundfonts
 
 from .access import Access
 from .controls import control, option_value
@@ -17,13 +18,18 @@ from .scratch import output_folder
 
 # Clients pass these by position, so options that came later follow them.
 FIRST_PARAMETERS = ("song", "to", "source", "variant", "strength", "plain", "band", "audio")
-PARAMETERS = tuple(dict.fromkeys([*FIRST_PARAMETERS, *Options.declared(), "like"]))
+PARAMETERS = tuple(dict.fromkeys([*FIRST_PARAMETERS, *Options.declared(), "like", "sound"]))
 
 Results = tuple[str, dict[str, Any], str | None, str | None]
 
 
+def _soundfonts() -> dict[str, Path]:
+    return {path.stem: path for path in other_soundfonts()}
+
+
 def _transfer(given: dict[str, Any], access: Access) -> Results:
     song, audio, like = given.pop("song"), given.pop("audio"), given.pop("like")
+    soundfont = _soundfonts().get(given.pop("sound"))
     if song is None:
         raise cyclegan.CycleganError("Send a MIDI file or a score as song.")
     options = {name: option_value(name, value) for name, value in given.items()}
@@ -36,7 +42,7 @@ def _transfer(given: dict[str, Any], access: Access) -> Results:
     midi, before, after = (str(folder / f"{result.stem}{ending}") for ending in (".mid", "_before.wav", ".wav"))
     result.save(midi)
     if audio:
-        result.save_audio(before, after)
+        result.save_audio(before, after, soundfont)
     return midi, result.report(), before if audio else None, after if audio else None
 
 
@@ -60,6 +66,7 @@ def add_api(access: Access) -> None:
     )
     with gr.Row(visible=False):
         own = {"song": gr.File(label="song"), "like": gr.File(label="like"), "audio": gr.Checkbox(False, label="audio")}
+        own["sound"] = gr.Dropdown(list(_soundfonts()), value=None, label="sound")
         inputs = [own.get(name) or control(name) for name in PARAMETERS]
         outputs = [gr.File(label="midi"), gr.JSON(label="report"), gr.File(label="before"), gr.File(label="after")]
         gr.Button().click(transfer, inputs, outputs, api_name="transfer")

@@ -1,0 +1,1 @@
+"""Times each interface beside the obvious pipeline: `python -m benchmarks.speed`."""
