@@ -16,10 +16,10 @@ def faults(take: Transfer) -> list[str]:
     song, found = take.song, []
     for index, track in enumerate(smf.parse(take.midi).tracks):
         held: Counter[tuple[int, int]] = Counter()
-        for _, _, status, pitch, velocity in track.note_messages:
+        for _, _, status, pitch, velocity in track.note_messages.tolist():
             held[status % 16, pitch] += 1 if status >= 0x90 and velocity else -1
         found += [f"a note hangs in track {index}"] * any(held.values())
-        found += [f"track {index} is empty"] * (index > 0 and not track.note_messages)
+        found += [f"track {index} is empty"] * (index > 0 and not track.note_numbers)
     for index, part in enumerate(song.parts):
         pitches, (lowest, highest) = song.notes["pitch"][song.notes["part"] == index], note_range(part.program)
         found += [f"{part.name} is out of range"] * bool(pitches.min() < lowest or pitches.max() > highest)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks.restyle import agreement_in_another_key, repeats_alike
 from cyclegan import CycleganError, analyse, transfer
+from cyclegan.gan import whole_song
 from cyclegan.redrum import suited_drums
 from tests.songs import CLASSIC, JAZZ, POP, midi_bytes, notes, on_channel, played, players
 
@@ -136,3 +137,11 @@ def test_a_played_tune_moves_no_further_than_a_third_of_a_beat(corpus, target):
     moves = take.grid.in_beats(tune["start"]) - take.grid.in_beats(take.original.notes["start"][tune["origin"]])
     assert len(tune) == take.analysis.tune.sum()
     assert 0.1 < np.abs(moves).max() < 0.34
+
+
+def test_the_longest_songs_go_through_in_stretches_without_seams(monkeypatch):
+    whole = transfer(POP, "jazz")
+    monkeypatch.setattr(whole_song, "STEPS_AT_ONCE", 64)
+    monkeypatch.setattr(whole_song, "CONTEXT_STEPS", 96)
+    assert whole.grid.steps > 64 + 2 * 96
+    assert transfer(POP, "jazz").midi == whole.midi

@@ -104,13 +104,13 @@ def write_midi(song: Song) -> bytes:
 
 def _song(file: smf.File, name: str) -> Song:
     events: list[Event] = []
-    rows: list[tuple[int, ...]] = []
+    lanes = [np.zeros(0, NOTE)]
     ends: list[int] = []
     for index, track in enumerate(file.tracks):
         offset = ends[-1] if ends and file.file_type == 2 else 0  # Type 2 tracks play one after the other.
         events += [Event(tick + offset, order, index, data) for tick, order, data in track.others]
         paired, orphans = _pair_notes(track, index, offset)
-        rows += paired
+        lanes += paired
         events += orphans
         ends.append(track.end_tick + offset)
     warnings = list(file.warnings)
@@ -118,7 +118,7 @@ def _song(file: smf.File, name: str) -> Song:
     if len(sound) < len(events):
         warnings.append("Tempo, time or key signatures with impossible values were left out.")
     ticks_per_beat, sound = _musical_time(file.division, sound)
-    notes = np.array(rows, NOTE)
+    notes = np.concatenate(lanes, dtype=NOTE)
     notes = notes[np.lexsort((notes["on_order"], notes["start"]))]
     notes["origin"] = np.arange(len(notes))
     parts = _assign_parts(notes, sound)
@@ -151,15 +151,14 @@ def _musical_time(division: int, events: list[Event]) -> tuple[int, list[Event]]
     return ticks_per_beat, [tempo, *(event for event in events if not event.data.startswith(TEMPO))]
 
 
-def _pair_notes(track: smf.Track, index: int, offset: int) -> tuple[list[tuple[int, ...]], list[Event]]:
-    """Rows of NOTE, whose `part` is for now 16 * track + channel, and the note-offs that end no note."""
-    lanes: dict[tuple[int, int], list[smf.NoteMessage]] = defaultdict(list)
-    for message in track.note_messages:
-        lanes[message[2] % 16, message[3]].append(message)
-    rows: list[tuple[int, ...]] = []
-    orphans = []
-    track_end = (track.end_tick, len(track.note_messages) + len(track.others) + 1, 0x80, 0, 0)
-    for (channel, pitch), lane in lanes.items():
+def _pair_notes(track: smf.Track, index: int, offset: int) -> tuple[list[Notes], list[Event]]:
+    """Each key's notes, whose `part` is for now 16 * track + channel, and the note-offs that end no note."""
+    messages, lanes, orphans = track.note_messages, [], []
+    keys = messages[:, 2] % 16 * 128 + messages[:, 3]
+    by_key = np.argsort(keys, kind="stable")
+    track_end = (track.end_tick, len(messages) + len(track.others) + 1, 0x80, 0, 0)
+    for own in np.split(by_key, np.flatnonzero(np.diff(keys[by_key], prepend=-1)))[1:]:
+        (channel, pitch), lane, rows = divmod(int(keys[own[0]]), 128), messages[own].tolist(), []
         pairs = list(_first_in_first_out(lane, off_ends_all=False))
         if pairs[-1][1] is None:
             # An off is missing, so counting would stretch every later note. A synthesiser ends all at the next off.
@@ -173,7 +172,8 @@ def _pair_notes(track: smf.Track, index: int, offset: int) -> tuple[list[tuple[i
                 rows.append(
                     (on[0] + offset, tick + offset, pitch, on[4], release, 16 * index + channel, on[1], order, 0)
                 )
-    return rows, orphans
+        lanes.append(np.array(rows, NOTE))
+    return lanes, orphans
 
 
 def _first_in_first_out(

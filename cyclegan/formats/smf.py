@@ -1,9 +1,13 @@
 """The byte level of Standard MIDI Files: chunks and events, with no musical meaning."""
 
 import struct
+from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cyclegan.errors import CycleganError
 
@@ -22,9 +26,14 @@ NoteMessage = tuple[int, int, int, int, int]  # tick, order, status, pitch, velo
 
 @dataclass
 class Track:
-    note_messages: list[NoteMessage] = field(default_factory=list)
+    note_numbers: "array[int]" = field(default_factory=partial(array, "q"))  # Tuples take several times the room.
     others: list[tuple[int, int, bytes]] = field(default_factory=list)  # tick, order, data
     end_tick: int = 0
+
+    @property
+    def note_messages(self) -> NDArray[np.int64]:
+        """A row for each `NoteMessage`."""
+        return np.array(self.note_numbers, np.int64).reshape(-1, 5)
 
 
 @dataclass
@@ -57,7 +66,8 @@ def parse(data: bytes) -> File:
             if len(body) < size and END_OF_TRACK + b"\0" not in body[-16:]:
                 raise CycleganError("the file is truncated")
             track = _parse_track(body, notes_left, others_left)
-            notes_left -= sum(status >= 0x90 and velocity > 0 for _, _, status, _, velocity in track.note_messages)
+            _, _, status, _, velocity = track.note_messages.T
+            notes_left -= int(((status >= 0x90) & (velocity > 0)).sum())
             others_left -= len(track.others)
             tracks.append(track)
         elif kind == b"MThd" and data.startswith(b"MTrk", position + size):
@@ -88,7 +98,7 @@ def _unwrapped(data: bytes) -> bytes:
 
 def _parse_track(body: bytes, notes_left: int, others_left: int) -> Track:
     track = Track()
-    notes, others = track.note_messages, track.others
+    notes, others = track.note_numbers, track.others
     position = tick = order = running = 0
     most_messages = 2 * notes_left + others_left
     try:
@@ -110,7 +120,7 @@ def _parse_track(body: bytes, notes_left: int, others_left: int) -> Track:
             if status < 0xA0:
                 running = status
                 velocity = body[position + 1]
-                notes.append((tick, order, status, body[position] & 0x7F, velocity if velocity < 128 else 127))
+                notes.fromlist([tick, order, status, body[position] & 0x7F, velocity if velocity < 128 else 127])
                 position += 2
                 if velocity and status >= 0x90:
                     notes_left -= 1
