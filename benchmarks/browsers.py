@@ -67,7 +67,7 @@ def visit(song: Path, first_turn: int, url: str, seconds: float, ready: Barrier)
         page.on("pageerror", lambda error: made.faults.append(error.message))
         page.on("response", lambda answer: made.faults.append(answer.url) if answer.status >= 400 else None)
         load_song(page, url, song)
-        ready.wait(timeout=600)
+        ready.wait()
         deadline, numbers = time.monotonic() + seconds, count(first_turn)
         while time.monotonic() < deadline:
             made.turns.append(take_turn(page, next(numbers)))
@@ -82,10 +82,13 @@ def main() -> None:
     arguments = parser.parse_args()
     songs = [listed.location(arguments.corpus) for listed, _ in islice(read_songs(arguments, "pop"), 0, 8 * USERS, 8)]
     with serving(SHARED_APP) as (url, pid), ThreadPoolExecutor(USERS) as pool:
-        app, ready, memory = psutil.Process(pid), Barrier(USERS), []
+        app, ready, memory = psutil.Process(pid), Barrier(USERS + 1, timeout=600), []
         running = [pool.submit(visit, song, index, url, arguments.seconds, ready) for index, song in enumerate(songs)]
+        ready.wait()
+        app_s = sum(app.cpu_times()[:2])
         while wait(running, arguments.seconds / 6).not_done:
             memory.append(app.memory_info().rss / 1e9)
+        app_s = sum(app.cpu_times()[:2]) - app_s
     visits = [one.result() for one in running]
     turns, faults = [turn for one in visits for turn in one.turns], [fault for one in visits for fault in one.faults]
     print(f"{len(turns)} takes, {sum(one.wrong_takes() for one in visits)} wrong; {len(faults)} faults", *faults)
@@ -95,7 +98,9 @@ def main() -> None:
         print(
             f"{engine}, median (most): rolls {drawn:.1f} ({last_drawn:.1f}) s, sound {heard:.1f} ({last_heard:.1f}) s"
         )
-    print(f"The app's GB over time: {' '.join(f'{gb:.2f}' for gb in memory)}")
+    print(
+        f"The app's CPU time: {app_s / len(turns):.1f} s a take. Its GB over time: {' '.join(f'{gb:.2f}' for gb in memory)}"
+    )
 
 
 if __name__ == "__main__":
