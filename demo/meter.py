@@ -1,6 +1,7 @@
 """How loud a version is. The player cannot wait for that, so it is measured meanwhile, and estimated until then."""
 
 import threading
+import time
 import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -16,6 +17,7 @@ from cyclegan.song.song import Floats
 
 SPAN_BLOCKS, MOST_SPANS = 2, 75  # five minutes, spread over a song that is longer
 MOST_WAITING = 16
+LULL_S, LONGEST_HELD_S = 0.05, 1.0  # One click brings several requests, and a busy server has no lull.
 
 
 class Meter:
@@ -63,27 +65,30 @@ def matched_gains(before: Meter, after: Meter) -> list[float]:
 
 
 class Metering:
-    """One thread for all meters. It takes the one that was heard last, and waits while a listener does."""
+    """One thread for all meters. It takes the one that was heard last, and keeps out of the way of requests."""
 
     def __init__(self) -> None:
         self._waiting: deque[weakref.ref[Meter]] = deque(maxlen=MOST_WAITING)
-        self._listeners, self._is_running = 0, False
-        self._changed = threading.Condition()
+        self._requests, self._answered_at, self._is_running = 0, 0.0, False
+        self._lock = threading.Lock()
+
+    def add(self, meters: Iterable[Meter]) -> None:
+        with self._lock:
+            self._waiting.extend(weakref.ref(meter) for meter in meters if meter.unmeasured)
+            if not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, daemon=True).start()
 
     @contextmanager
-    def holding_back(self, meters: Iterable[Meter]) -> Iterator[None]:
-        with self._changed:
-            self._listeners += 1
+    def holding_back(self) -> Iterator[None]:
+        """Sharing Python's lock with it makes a take two or three times as slow."""
+        with self._lock:
+            self._requests += 1
         try:
             yield
-            self._waiting.extend(weakref.ref(meter) for meter in meters if meter.unmeasured)
         finally:
-            with self._changed:
-                self._listeners -= 1
-                self._changed.notify()
-                if not self._is_running:
-                    self._is_running = True
-                    threading.Thread(target=self._run, daemon=True).start()
+            with self._lock:
+                self._requests, self._answered_at = self._requests - 1, time.monotonic()
 
     def _run(self) -> None:
         try:
@@ -94,8 +99,10 @@ class Metering:
             raise
 
     def _next(self) -> Meter | None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._listeners, timeout=0.2)
-            alive = [meter for waiting in list(self._waiting) if (meter := waiting()) and meter.unmeasured]
+        latest = time.monotonic() + LONGEST_HELD_S
+        while (now := time.monotonic()) < latest and (self._requests or now < self._answered_at + LULL_S):
+            time.sleep(LULL_S)
+        with self._lock:
+            alive = [meter for waiting in self._waiting if (meter := waiting()) and meter.unmeasured]
             self._is_running = bool(alive)
             return alive[-1] if alive else None

@@ -16,7 +16,7 @@ from .meter import Meter, Metering, matched_gains
 
 MOST_KEPT = 8
 
-_tones, _metering = ToneCache(), Metering()  # the whole app's, so that memory does not grow with its visitors
+_tones, metering = ToneCache(), Metering()  # the whole app's, so that memory does not grow with its visitors
 
 
 class Renderings:
@@ -28,8 +28,9 @@ class Renderings:
         self, pair: Pair, soundfont: Path | None, faders: Mapping[str, Fader], index: int
     ) -> list[tuple[float, Samples]]:
         """The gain and the samples of before, and of after. Past a side's end it has none."""
-        with _metering.holding_back(meters := self._meters_of(pair, soundfont)):
-            sounds = {meter: meter.block(index, mixed(meter.performance.song, faders).levels) for meter in set(meters)}
+        meters = self._meters_of(pair, soundfont)
+        sounds = {meter: meter.block(index, mixed(meter.performance.song, faders).levels) for meter in set(meters)}
+        metering.add(meters)
         return [(gain, sounds[meter]) for gain, meter in zip(matched_gains(*meters), meters, strict=True)]
 
     def _meters_of(self, pair: Pair, soundfont: Path | None) -> list[Meter]:

@@ -30,6 +30,7 @@ from .downloads import Downloads
 from .examples import example_file
 from .offers import brought_style, offers
 from .received import Upload, sent_files, sent_object
+from .renderings import metering
 from .saved_project import SavedProject
 from .score_view import page_lines
 from .shelf import Gone, Shelf, Work
@@ -54,6 +55,7 @@ def page_routes(visitors: Visitors, access: Access) -> list[BaseRoute]:
                     arguments["upload"] = await stack.enter_async_context(sent_files(request, access.most_upload_bytes))
                 elif method == "POST":
                     arguments["sent"] = await sent_object(request)
+                stack.enter_context(metering.holding_back())
                 return await run_in_threadpool(respond, visitors.shelf(request), **arguments)
 
         async def endpoint(request: Request) -> Response:

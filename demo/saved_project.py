@@ -13,6 +13,7 @@ from cyclegan.project.open_project import Action, OpenProject
 
 from .project_view import project_view
 from .renderings import Renderings
+from .view import pair_timing
 
 ACTIONS_REMEMBERED = 200
 
@@ -58,7 +59,9 @@ class SavedProject:
         name = action.get("id", object())
         while name not in self._settled:
             after = (before := self.opened).after(action)
-            view = project_view(after)
+            view, shown = project_view(after), (after.project.compared, after.project.shown)
+            if shown != (before.project.compared, before.project.shown):
+                view["timing"] = pair_timing(after.pair(*shown))
             with self._lock:
                 if self.opened is before and name not in self._settled:
                     if after.project != before.project:

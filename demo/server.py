@@ -1,9 +1,11 @@
 """Serves the page: privately by default, and with no request to the outside."""
 
+import gc
 import ipaddress
 import os
 import signal
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
@@ -18,6 +20,7 @@ from .access import Access, is_loopback
 from .scratch import scratch_space
 
 DOWNLOAD_CHUNK_BYTES = 2**20  # Each costs a trip through a thread and every middleware, and a WAV file is tens of them.
+SWITCH_S = 0.0002  # After each tone or large sum, a thread may wait this long for Python's lock. The default is 5 ms.
 PANEL_COLOURS = {
     "block_background_fill": "#f7f8fb",
     "block_background_fill_dark": "#171d2c",
@@ -76,6 +79,8 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
                 },
             )
         starting.close()
+        gc.freeze()  # Or now and then a take waits while the collector walks through all of Gradio.
+        sys.setswitchinterval(SWITCH_S)
         keep_sweeping()
         print(f"The app is at {url} (Ctrl-C stops it; training goes on).", flush=True)
         if open_browser:

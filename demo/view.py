@@ -29,9 +29,7 @@ def pair_view(pair: Pair) -> dict[str, Any]:
     changes = result.changes if result else _changes(pair.original, pair.song, grid)
     sides = [_side(version) | {"change": change.tolist()} for version, change in zip(versions, changes, strict=False)]
     view: dict[str, Any] = {
-        "duration": 1000 * max((one.song.duration_s + TAIL_S) * _speed(one.song, song) for one in versions),
-        "sampleRate": SAMPLE_RATE,
-        "blockFrames": BLOCK_FRAMES,
+        **pair_timing(pair),
         "bars": milliseconds(song, grid.bar_ticks[: grid.bars_in(song) + 1]),
         "beats": milliseconds(song, grid.beat_ticks),
         "warnings": [*pair.after.warnings, *[INSTALL_HINT] * (not has_fluidsynth())],
@@ -45,6 +43,14 @@ def pair_view(pair: Pair) -> dict[str, Any]:
     return view | ({"counts": _counts(pair, *changes)} if sides[1:] else {})
 
 
+def pair_timing(pair: Pair) -> dict[str, Any]:
+    """All that it takes to play them."""
+    songs = [version.song for version in dict.fromkeys((pair.before, pair.after))]
+    speeds = [_speed(song, pair.after.analysis.song) for song in songs]
+    duration = 1000 * max((song.duration_s + TAIL_S) * speed for song, speed in zip(songs, speeds, strict=True))
+    return {"duration": duration, "speeds": speeds, "sampleRate": SAMPLE_RATE, "blockFrames": BLOCK_FRAMES}
+
+
 def _speed(version: Song, original: Song) -> float:
     """How much faster it plays. Changes of tempo stay in proportion, so one number holds throughout."""
     tick = max(original.end_tick, 1)
@@ -55,7 +61,6 @@ def _side(version: Version) -> dict[str, Any]:
     song, analysis = version.song, version.analysis
     return {
         "take": version.take and version.take.number,
-        "speed": _speed(song, analysis.song),
         "bpm": round(60 / np.median(analysis.grid.beat_lengths_s(song))),
         "colours": part_colours(song, analysis.song),
         "start": milliseconds(analysis.song, song.notes["start"]),

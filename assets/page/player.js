@@ -71,6 +71,8 @@ export class Player {
     const stop = (this.loading = new AbortController());
     this.url = url;
     try {
+      // The ear goes first, so the new notes are asked for once their sound has come.
+      if (this.sound.playing && this.saved.timing) await this.loadSound(this.saved.timing, false);
       const view = await this.messages.during("Drawing the notes", ({ signal }) => asked(url, { signal }), stop);
       stop.signal.throwIfAborted();
       this.arrive(view);
@@ -89,7 +91,7 @@ export class Player {
     const isNewSong = !this.view;
     const isSamePair = !isNewSong && view.sides.map(({ take }) => take).join() === this.view.sides.map(({ take }) => take).join();
     this.view = view;
-    this.loadSound(isSamePair);
+    this.loadSound(view, isSamePair);
     if (isNewSong) this.sound.seek(firstBarWithNotes(view));
     this.stage.difference &&= Boolean(view.counts);
     this.stage.show(view, isNewSong);
@@ -97,16 +99,16 @@ export class Player {
     this.follow();
   }
 
-  loadSound(keepsSide) {
+  loadSound(timing, keepsSide) {
     const { saved, offers } = this;
-    this.sound.load(soundUrl(saved, offers), JSON.stringify([saved.faders, offers.defaultSound]), this.view, keepsSide);
+    return this.sound.load(soundUrl(saved, offers), JSON.stringify([saved.faders, offers.defaultSound]), timing, keepsSide);
   }
 
   // What changes without other notes: the corrections, the SoundFont and the mix.
   follow() {
     const { view, saved, offers } = this;
     const { sound } = saved.settings;
-    this.loadSound(true);
+    this.loadSound(view, true);
     if (view.sides[0].take === null && view.sides[0].sheet !== saved.editor.sheet) this.stage.setSheet(0, saved.editor.sheet);
     const warnings = [...view.warnings, ...(sound && !soundName(sound, offers) ? [`The SoundFont ${sound} is not here, so ${offers.defaultSound} plays.`] : [])];
     refill(this.notice, warnings, () => warnings.map((warning) => make("p", {}, warning)));
@@ -125,19 +127,21 @@ export class Player {
     return [kept, make("span", { className: "counts" }, ...notes)];
   }
 
+  barAt(time) {
+    return Math.min(indexAt(this.view.bars, time) + 1, this.view.bars.length - 1);
+  }
+
   refresh() {
     const { view } = this;
-    const { playing, loop, side, position, speeds } = this.sound;
-    const bar = (time) => Math.min(indexAt(view.bars, time) + 1, view.bars.length - 1);
+    const { playing, loop, side } = this.sound;
     refill(this.playButton, playing, () => (playing ? [icon("pause"), "Pause"] : [icon("play"), "Play"]));
-    write(this.time, view ? `${clock(position / speeds[side])} / ${clock(view.duration / speeds[side])} · bar ${bar(position)}` : "");
-    const looped = loop ? [...new Set([bar(loop[0]), bar(loop[1] - 1)])].join("–") : "";
+    const looped = loop ? [...new Set([this.barAt(loop[0]), this.barAt(loop[1] - 1)])].join("–") : "";
     write(this.loopButton, `Loop ${looped}`.trim());
     this.onLoop(looped);
     this.loopButton.setAttribute("aria-pressed", Boolean(loop));
     this.sideGroup.hidden = this.differenceButton.hidden = !view?.counts;
     cancelAnimationFrame(this.nextFrame);
-    if (!view) return;
+    if (!view) return write(this.time, "");
     if (side !== this.heard) queueMicrotask(this.onChange);
     this.heard = side;
     this.sideButtons.slice(0, view.sides.length).forEach((one, index) => {
@@ -146,9 +150,16 @@ export class Player {
     });
     this.differenceButton.setAttribute("aria-pressed", this.stage.difference);
     this.changes.classList.toggle("legend", this.stage.difference);
+    this.showPosition();
+  }
+
+  // At every frame, so it touches only what has changed: without a graphics card, each redraw takes time from the music.
+  showPosition() {
+    const { playing, side, position, speeds } = this.sound;
+    write(this.time, `${clock(position / speeds[side])} / ${clock(this.view.duration / speeds[side])} · bar ${this.barAt(position)}`);
     this.stage.movePlayhead();
-    this.score.follow(bar(position + 1) - 1);
-    if (playing) this.nextFrame = requestAnimationFrame(() => this.refresh());
+    this.score.follow(this.barAt(position + 1) - 1);
+    if (playing) this.nextFrame = requestAnimationFrame(() => (this.sound.playing ? this.showPosition() : this.refresh()));
   }
 
   toggle() {

@@ -23,15 +23,15 @@ export class Sound {
   }
 
   // The music goes on as it was until the new sound has come, and that takes over at the same place.
-  load(url, mix, view, keepsSide) {
-    if (url === this.url && mix === this.mix) return;
-    Object.assign(this, { url, mix, rate: view.sampleRate, blockFrames: view.blockFrames, duration: view.duration });
-    this.blocks = new Blocks(url, view, () => this.settle());
-    this.speeds = [0, 1].map((side) => view.sides[side]?.speed ?? 1);
-    if (!keepsSide) this.side = view.sides.length - 1;
-    if (this.position >= view.duration) this.seek(0);
+  load(url, mix, timing, keepsSide) {
+    if (url === this.url && mix === this.mix) return null;
+    const { sampleRate, blockFrames, duration, speeds } = timing;
+    Object.assign(this, { url, mix, rate: sampleRate, blockFrames, duration, speeds: [speeds[0], speeds[1] ?? 1] });
+    this.blocks = new Blocks(url, timing, () => this.settle());
+    if (!keepsSide) this.side = speeds.length - 1;
+    if (this.position >= duration) this.seek(0);
     else if (this.playing) this.start();
-    else this.prepare(this.pausedAt, this.side);
+    return this.prepare(this.position, this.side);
   }
 
   // In milliseconds.
@@ -123,7 +123,7 @@ export class Sound {
   }
 
   prepare(position, side) {
-    this.blockAt(position, side).catch(() => {}); // Reported if it is played.
+    return this.blockAt(position, side).catch(() => {}); // Reported if it is played.
   }
 
   // From whatever is still sounding.

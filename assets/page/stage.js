@@ -58,7 +58,7 @@ export class Stage {
     const shares = Object.entries(side.heard).map(([genre, share]) => make(share === likeliest ? "b" : "span", {}, `${genre} ${percent(share)}`));
     const verdict = make("span", { className: "verdict", title: "What the genre classifier hears" }, shares.length > 0 && make("span", { className: "lead-in" }, "heard as"), ...shares);
     const lane = new Lane((chord) => (side.take === null ? this.onChord(chord) : this.goTo(chord.start, index)));
-    const tempo = this.view.sides.some(({ speed }) => speed !== 1) && make("span", { className: "quiet key bpm" }, `${side.bpm} bpm`);
+    const tempo = this.view.speeds.some((speed) => speed !== 1) && make("span", { className: "quiet key bpm" }, `${side.bpm} bpm`);
     const caption = make("figcaption", {}, icon("speaker"), make("h2", {}, title), lane.key, tempo, verdict);
     const canvas = make("canvas", { role: "img", "aria-label": `${title}: ${side.start.length} notes`, onpointerdown: (event) => this.press(event, index) });
     const playhead = make("div", { className: "playhead" });
@@ -105,8 +105,8 @@ export class Stage {
     [this.playheadWasVisible, this.lastStart] = [visible, this.start];
     this.panels.forEach(({ canvas, playhead, lane, figure }, index) => {
       lane.follow(this.sound.position);
-      playhead.hidden = !visible;
-      playhead.style.transform = `translateX(${KEYS_WIDTH + share * (canvas.clientWidth - KEYS_WIDTH)}px)`;
+      playhead.toggleAttribute("hidden", !visible);
+      playhead.style.transform = `translateX(${Math.round(KEYS_WIDTH + share * (canvas.clientWidth - KEYS_WIDTH))}px)`;
       figure.classList.toggle("heard", index === this.sound.side && this.panels.length > 1);
     });
   }

@@ -186,7 +186,7 @@ class Analysis:
     def sections(self) -> tuple[Section, ...]:
         return found_sections(self.song, self.heard, self._found_tune, self.grid)
 
-    @cached_property
+    @finding(*GRID, "chords")
     def _own_chart(self) -> Chart | None:
         return read_chart(self.corrections.chords, self.song, self.grid) if self.corrections.chords else None
 

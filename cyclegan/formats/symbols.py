@@ -3,6 +3,7 @@
 import re
 import reprlib
 import unicodedata
+from functools import lru_cache
 
 from cyclegan.errors import CycleganError
 from cyclegan.song.harmony import (
@@ -88,6 +89,7 @@ def read_symbol(text: str) -> Chord | None:
     raise CycleganError(f"{reprlib.repr(text)} is not a chord; write chords like Bb, F#m7, Cmaj7/E or {NO_CHORD}")
 
 
+@lru_cache(maxsize=4096)
 def write_symbol(chord: Chord | None, key: Key) -> str:
     if chord is None:
         return NO_CHORD
