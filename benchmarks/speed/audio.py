@@ -31,9 +31,8 @@ def audio(bench: Bench) -> Rows:
 
     their_midi, their_command = bench.baseline_s, bench.baseline_command_s
     for label, font, sound in soundfonts():
-        transfer(EXAMPLE, "jazz").save_audio(
-            bench.out("before.wav"), bench.out("after.wav"), font
-        )  # It is unpacked once.
+        # The SoundFont is unpacked once.
+        transfer(EXAMPLE, "jazz").save_audio(bench.out("before.wav"), bench.out("after.wav"), font)
         played = timed(partial(baseline.make_audio, [bench.song, bench.out("baseline.mid")], font))
         theirs = their_midi + played
         yield f"Baseline, {label} SoundFont: MIDI and audio", Timing(theirs)
@@ -57,7 +56,8 @@ def changes(bench: Bench) -> Rows:
         "chord": [{"do": "edit", "edit": {"do": "change", "start": beat, "end": beat + 4, "symbol": "Dbm7"}}, take],
         "style": [{"do": "set", "settings": {"style": "bossa"}}, take],
         "take": [{"do": "touch", "touch": {"do": "another"}}],
-        "mute": [{"do": "touch", "touch": {"do": "mute", "player": "Bass"}}],
+        "player left out": [{"do": "touch", "touch": {"do": "mute", "player": "Bass"}}],
+        "player muted in the mix": [{"do": "mix", "player": "Drums", "fader": {"is_muted": True}}],
     }
     for label, _, sound in soundfonts():
         bench.visit(STYLE, sound)

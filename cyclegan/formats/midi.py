@@ -81,21 +81,23 @@ def write_midi(song: Song) -> bytes:
     track = np.array([part.track for part in song.parts])[notes["part"]]
     channel = np.array([part.channel % 16 for part in song.parts])[notes["part"]]
     off_status = np.where(notes["release"] == ZERO_VELOCITY_OFF, 0x90, 0x80)
-    ons = np.column_stack([0x90 + channel, notes["pitch"], notes["velocity"]])
-    offs = np.column_stack([off_status + channel, notes["pitch"], notes["release"].clip(0)])
+    ons = np.column_stack([0x90 + channel, notes["pitch"], notes["velocity"]]).astype(np.uint8)
+    offs = np.column_stack([off_status + channel, notes["pitch"], notes["release"].clip(0)]).astype(np.uint8)
     # A note without length must still start before it ends.
     off_order = np.where(
         notes["end"] > notes["start"], notes["off_order"], np.maximum(notes["on_order"], notes["off_order"])
     )
-    messages = np.concatenate([ons, offs]).astype(np.uint8).view("V3").ravel().tolist()
-    messages += [event.data for event in song.events]
+    # Equal messages share one object, as a million notes' own would take 100 MB.
+    kinds, kind = np.unique(np.concatenate([ons, offs]) @ np.array([1 << 16, 1 << 8, 1]), return_inverse=True)
+    distinct = np.array([number.to_bytes(3) for number in kinds.tolist()], object)
+    messages = np.concatenate([distinct[kind], np.array([event.data for event in song.events], object)])
     others = np.array([event[:3] for event in song.events], np.int64).reshape(-1, 3)
     ticks = np.concatenate([notes["start"], notes["end"], others[:, 0]])
     tracks = np.concatenate([track, track, others[:, 2]])
     order = np.lexsort((np.concatenate([notes["on_order"], off_order, others[:, 1]]), ticks, tracks))
     by_track = np.split(order, np.searchsorted(tracks[order], np.arange(1, len(song.track_ends))))
     chunks = [
-        smf.track_chunk(zip(ticks[rows].tolist(), map(messages.__getitem__, rows.tolist()), strict=True), end)
+        smf.track_chunk(zip(ticks[rows].tolist(), messages[rows], strict=True), end)
         for rows, end in zip(by_track, song.track_ends, strict=True)
     ]
     file_type = 0 if song.file_type == 0 and len(chunks) == 1 else 1

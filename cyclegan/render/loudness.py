@@ -19,8 +19,9 @@ HIGH_PASS = (1.0, -2.0, 1.0), (1.0, -1.99004745483398, 0.99007225036621)
 
 def window_powers(samples: Samples) -> Floats:
     """Of whole windows, weighted as the ear weighs them. The standard's windows overlap; these do not."""
-    spectra = np.fft.rfft(samples.T.reshape(2, -1, WINDOW_FRAMES), norm="ortho")  # The default would widen to float64.
-    return np.asarray((np.abs(spectra) ** 2 * _weights()).sum((0, 2)), float)
+    both = np.ascontiguousarray(samples).view(np.complex64)  # The sides' powers add up, so one transform serves both.
+    spectra = np.fft.fft(both.reshape(-1, WINDOW_FRAMES), norm="ortho")  # The default would widen to float64.
+    return np.asarray((np.square(spectra.view(np.float32)) * _weights()).sum(1), float)
 
 
 def gated_power(powers: Floats) -> float:
@@ -46,6 +47,6 @@ def peak_of(samples: Samples) -> float:
 
 @cache
 def _weights() -> NDArray[np.float32]:
-    turn = np.exp(2j * np.pi * np.fft.rfftfreq(WINDOW_FRAMES, 1 / SAMPLE_RATE) / 48_000)
+    turn = np.exp(2j * np.pi * np.fft.fftfreq(WINDOW_FRAMES, 1 / SAMPLE_RATE) / 48_000)
     gain = np.prod([np.polyval(over, turn) / np.polyval(under, turn) for over, under in (SHELF, HIGH_PASS)], 0)
-    return np.asarray(2 * np.abs(gain) ** 2 / WINDOW_FRAMES, np.float32)
+    return np.asarray(np.abs(gain) ** 2 / WINDOW_FRAMES, np.float32).repeat(2)
