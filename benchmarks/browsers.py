@@ -98,9 +98,8 @@ def main() -> None:
         print(
             f"{engine}, median (most): rolls {drawn:.1f} ({last_drawn:.1f}) s, sound {heard:.1f} ({last_heard:.1f}) s"
         )
-    print(
-        f"The app's CPU time: {app_s / len(turns):.1f} s a take. Its GB over time: {' '.join(f'{gb:.2f}' for gb in memory)}"
-    )
+    print(f"The app's CPU time: {app_s / len(turns):.1f} s a take.")
+    print("Its GB over time:", *(f"{gb:.2f}" for gb in memory))
 
 
 if __name__ == "__main__":
