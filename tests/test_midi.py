@@ -41,7 +41,7 @@ def test_case_reads_as_expected(name):
     assert {key: case[key] for key in facts.keys() & case} == {key: facts[key] for key in facts.keys() & case}
 
 
-@pytest.mark.parametrize("name", EXPECTED.keys() - READABLE)
+@pytest.mark.parametrize("name", sorted(EXPECTED.keys() - READABLE))
 def test_case_is_refused_with_file_and_cause(name):
     with pytest.raises(CycleganError, match=f"^{name}: .*{EXPECTED[name]['cause']}"):
         read_file(CASES / name)
