@@ -79,7 +79,7 @@ def _what_it_does(model: Model) -> list[str]:
     first, second = model.card.genres
     is_paper = model.card.architecture.network == PAPER
     network = (
-        "It has the paper's own networks, which redraw the whole piano-roll, and it needs PyTorch."
+        "It has the paper's own networks, which redraw the whole piano-roll."
         if is_paper
         else "It adds, drops and moves notes of the accompaniment, and keeps the tune and the drums."
     )
