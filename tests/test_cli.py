@@ -116,9 +116,9 @@ def test_json_is_all_that_is_printed():
     assert json.loads(command("inspect", POP, "--json", env=os.environ | {"CI": "true"}).stdout)["drum_notes"] == 192
 
 
-def test_models_lists_nine_in_both_directions_with_scores(capsys):
+def test_models_lists_ten_in_both_directions_with_scores(capsys):
     assert run("models") == 0
-    assert len([line for line in capsys.readouterr().out.splitlines() if "→" in line and line.count("%") == 4]) == 18
+    assert len([line for line in capsys.readouterr().out.splitlines() if "→" in line and line.count("%") == 4]) == 20
 
 
 @pytest.mark.parametrize(

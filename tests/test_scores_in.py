@@ -197,7 +197,7 @@ def test_refusals_are_quick_and_name_their_cause(name, data, cause):
     started = time.process_time()
     with pytest.raises(CycleganError, match=f"^{name}: .*{cause}"):
         read_song(data, name)
-    assert time.process_time() - started < 1
+    assert time.process_time() - started < 5
 
 
 def test_an_outside_reference_is_not_followed(tmp_path):

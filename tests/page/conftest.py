@@ -18,7 +18,7 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def lasting_app(tmp_path_factory):
     with App(tmp_path_factory.mktemp("app")) as running:
         yield running

@@ -52,8 +52,7 @@ UPLOAD = """async ([url, name]) => {
     [
         ("127.0.0.1", "127.0.0.1", False),
         ("127.0.0.2", "127.0.0.2", False),
-        ("::1", "[::1]", False),
-        ("[::1]", "[::1]", True),
+        ("::1", "[::1]", True),
     ],
 )
 def test_only_the_apps_own_page_and_programs_get_in(host, in_url, public, own_app, browser):

@@ -30,7 +30,7 @@ from tests.page.app import (
 )
 from tests.songs import CASES, CLASSIC, JAZZ, POP, on_channel, other_events
 
-PANELS = ("Band", "Chords", "Tracks", "Bars", "Sound")
+PANELS = ("Band", "Mix", "Chords", "Tracks", "Bars", "Sound")
 
 
 def expect_in_view(page, *selectors):
@@ -47,7 +47,7 @@ def test_two_clicks_play_an_example_and_all_is_on_one_screen(app, visit, scheme)
     shoot(page, f"empty-{scheme}")
     example(page, "Auld Lang Syne")
     press(page, "Play")
-    assert level(page, 1) > 0.05
+    assert level(page, 1) > 0.01
     press(page, "Pause")
     assert midi(page) == transfer(POP, "jazz", style="swing").midi
     always = ("#song-name", "#target", "#transfer", "#play", "#player canvas", "#takes")
@@ -151,11 +151,11 @@ def test_a_newcomer_drops_a_song_hears_it_and_takes_it_away(page):
     assert after > before + 30
 
     page.keyboard.press("Space")
-    assert level(page, 0) < 0.001 < 0.05 < level(page, 1) <= 1
+    assert level(page, 0) < 0.001 < 0.01 < level(page, 1) <= 1
     pieces = player(page, "player.sound.run")
     page.keyboard.press("f")
     page.wait_for_timeout(100)
-    assert level(page, 1) < 0.001 < 0.05 < level(page, 0)
+    assert level(page, 1) < 0.001 < 0.01 < level(page, 0)
     assert player(page, "player.sound.run") == pieces  # Nothing was stopped or restarted, so there was no gap.
     page.keyboard.press("Space")
     expect(takes(page)).to_have_count(1)

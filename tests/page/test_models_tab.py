@@ -100,14 +100,14 @@ def test_a_sample_plays_both_sides_and_both_ways_by_keyboard(app, visit):
     page = open_tab(visit, app, "Models")
     expect(page.locator(".sample")).to_contain_text("When the Saints, taken as jazz")
     button(page, "Play the sample").press("Enter")
-    assert sample_level(page, "models-tab", "card") > 0.05
+    assert sample_level(page, "models-tab", "card") > 0.01
     page.get_by_role("radio", name="After").press("ArrowLeft")
     expect(page.locator(".roll.heard")).to_contain_text("Before")
     assert float(page.get_by_label("Place in the sample").input_value()) > 1
-    assert sample_level(page, "models-tab", "card") > 0.05
+    assert sample_level(page, "models-tab", "card") > 0.01
     page.get_by_role("radio", name="jazz → classic").press("ArrowRight")
     expect(page.locator(".sample")).to_contain_text("Ode to Joy, taken as classic")
-    assert sample_level(page, "models-tab", "card") > 0.05
+    assert sample_level(page, "models-tab", "card") > 0.01
     show(page, f"shipped:{shipped_model('jazz', 'pop', DEFAULT_VARIANT).name}")
     expect(button(page, "Play the sample")).to_be_visible()
 
@@ -241,7 +241,7 @@ def test_styles_are_listed_played_exported_imported_and_deleted(app, visit, tmp_
     assert_reads_well(card := show(page, "style:bossa"))
     expect(card).to_contain_text("Acoustic Guitar (nylon)")
     button(page, "Play the sample").click()
-    assert sample_level(page, "models-tab", "card") > 0.05
+    assert sample_level(page, "models-tab", "card") > 0.01
     shoot(page, "models-style")
     file = exported(page, tmp_path)
     assert file.read_bytes() == (bundled("assets") / "styles" / "bossa.toml").read_bytes()

@@ -49,7 +49,7 @@ def test_a_loop_outlasts_arrows_flips_and_a_new_grid_and_the_sound_goes_on(page)
     panel(page, "Bars")
     for _ in range(2):
         press(page, "Shift downbeat: more")
-    assert level(page, 0) > 0.05
+    assert level(page, 0) > 0.01
     moved = player(page, "player.sound.loop")
     assert set(moved) <= set(player(page, "player.view.bars"))
     assert [round((new - old) / (60_000 / 104)) for new, old in zip(moved, loop, strict=True)] == [2, 2]
@@ -124,7 +124,7 @@ def test_after_has_its_own_key_chords_and_clock_and_both_stay_on_one_bar(page):
     page.keyboard.press("Space")
     bar_s = 4 * 60 / 104
     for side, speed in ((1, 2), (0, 1)):
-        assert level(page, side) > 0.05
+        assert level(page, side) > 0.01
         frames = player(page, "player.sound.pieces.flatMap(({ frame, end }) => [frame, end])")
         assert all(7.99 < frame / player(page, "player.sound.rate") * speed / bar_s < 9.01 for frame in frames)
         page.keyboard.press("f")

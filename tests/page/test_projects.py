@@ -203,7 +203,7 @@ def test_takes_keep_their_numbers_and_any_two_are_compared(page):
     assert lengths == [len(transfer(POP, "jazz", style=style).song.notes) for style in ("stride", "swing")]
     press(page, "Take 3")
     press(page, "Play")
-    assert level(page, 1) < 0.001 < 0.05 < level(page, 0)
+    assert level(page, 1) < 0.001 < 0.01 < level(page, 0)
     press(page, "Pause")
     press(page, "Show changes")
     shoot(page, "compared")

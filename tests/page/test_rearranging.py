@@ -141,7 +141,7 @@ def test_the_band_is_asked_for_changes_to_the_take_that_is_shown(page):
     assert with_bossa == transfer(POP, **options, sections={2: "bossa"}).midi
     expect(page.locator("#player .lane").nth(1)).to_contain_text("· bossa")
     for name in ("Guitar", "Drums"):  # Without waiting in between.
-        page.get_by_label(f"Mute {name}").click()
+        page.get_by_label(f"Mute {name}", exact=True).click()
     expect(page.locator(".chip[aria-pressed=true] bdi")).to_have_text(["Drums", "Guitar"])
     assert track(midi(page), "Drums") == track(midi(page), "Guitar") == []
     shoot(page, "arranged-touched")
@@ -237,6 +237,7 @@ def test_a_chosen_model_and_its_genres_stay_with_restyle(own_app, visit):
     drop(page, POP)
     page.get_by_role("tab", name="Models").click()
     page.locator("models-tab").get_by_text("mine", exact=True).first.click()
+    expect(page.locator("#card h2")).to_contain_text("mine")
     page.get_by_role("button", name="Use in Transfer").click()
     expect(page.locator("#model option:checked")).to_contain_text("mine (")
     expect(page.locator("#model")).to_be_visible()

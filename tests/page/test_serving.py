@@ -58,7 +58,7 @@ def test_the_api_takes_every_option_after_those_that_it_began_with(app):
         for one in client.view_api(return_format="dict")["named_endpoints"]["/transfer"]["parameters"]
     ]
     assert names[:8] == ["song", "to", "source", "variant", "strength", "plain", "band", "audio"]
-    assert set(names) == {"song", "audio", "like", *Options.declared()}
+    assert set(names) == {"song", "audio", "like", "sound", *Options.declared()}
     later = {
         "feel": 0.5,
         "bars": [2, 9],

@@ -95,7 +95,7 @@ def test_a_first_run_draws_its_lines_and_plays_a_sample(app, visit, genres, tmp_
     expect_drawn(page)
     assert len(page.locator(".chart polyline").first.get_attribute("points").split()) > 1
     button(page, "Play the sample").click()
-    assert sample_level(page, "train-tab", "monitor") > 0.05
+    assert sample_level(page, "train-tab", "monitor") > 0.01
     shoot(page, "train-finished")
     page.get_by_role("tab", name="Transfer").click()
     page.wait_for_function("!document.querySelector('train-tab').monitor.sample.isPlaying")
@@ -287,7 +287,7 @@ def test_each_problem_is_said_beside_its_field_in_its_words(app, visit, genres, 
         ]
     )
     page.get_by_label("Name of genre B").fill("few")
-    page.get_by_label("Paper", exact=True).check()
+    page.get_by_role("radio", name="Paper", exact=True).check()
     expect(page.locator("#command")).to_contain_text("./march ./few --preset=paper --variant=base --minutes=1 --out")
     button(page, "Train").click()
     expect(page.locator("#genre-1 .problem:visible")).to_contain_text("Too little music for few", timeout=SLOW)

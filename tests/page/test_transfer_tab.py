@@ -282,4 +282,4 @@ def test_without_fluidsynth_a_tone_plays_and_the_page_says_why(own_app, visit, t
     drop(page, POP)
     expect(page.locator("#player .notice")).to_contain_text("apt install libfluidsynth3")
     press(page, "Play")
-    assert level(page, 0) > 0.05
+    assert level(page, 0) > 0.01

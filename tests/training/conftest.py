@@ -10,6 +10,7 @@ discriminator_width = 8
 discriminator_pitch_width = 4
 discriminator_dilations = [1]
 batch = 2
+bars = 1
 classifier_steps = 3
 """
 

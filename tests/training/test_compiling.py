@@ -12,14 +12,19 @@ from cyclegan.training.run import Run
 from tests.songs import ROOT
 from tests.training.test_resuming import state
 
+TINY_PAPER = 'preset = "paper-small"\nwidth = 4\nresidual_blocks = 1\ndiscriminator_width = 4\ncopy_steps = 0'
+
 
 @pytest.fixture
 def eager(train):
     return state(train("eager", "--steps", 3)[1])
 
 
-def test_without_a_compiler_the_run_says_so_and_ends_as_an_eager_one(eager, genres, tiny, tmp_path):
-    """The real torch.compile, with nothing on the PATH and nothing in its cache."""
+def test_without_a_compiler_the_run_says_so_and_ends_as_an_eager_one(train, genres, tmp_path):
+    """The real torch.compile, with nothing on the PATH or in its cache. The paper's networks trace quickest."""
+    (recipe := tmp_path / "paper.toml").write_text(TINY_PAPER)
+    tiny = ("--recipe", recipe, "--device", "cpu")
+    eager = state(train("eager", "--steps", 3, *tiny)[1])
     environment = {name: value for name, value in os.environ.items() if name not in ("CC", "CXX")}
     environment |= {"PATH": str(tmp_path / "nothing"), "TORCHINDUCTOR_CACHE_DIR": str(tmp_path / "cache")}
     arguments = map(str, ("train", *genres[:2], *tiny, "--steps", 3, "--compile", "--out", tmp_path / "run"))

@@ -249,6 +249,5 @@ def test_recipe_files_read_as_windows_saves_them_and_flags_win(tmp_path):
     (tmp_path / "r.toml").write_bytes(b"\xef\xbb\xbfsteps = 7\r\ngamma = 2\r\n")
     recipe = make_recipe(read_recipe_file(tmp_path / "r.toml"), {"minutes": 3.0, "gamma": None})
     assert (recipe.steps, recipe.minutes, recipe.gamma) == (0, 3, 2)
-    assert [
-        make_recipe(read_recipe_file(path)).steps > 0 for path in (ROOT / "checkpoints/recipes").glob("*.toml")
-    ] == [True] * 3
+    shipped = [*(ROOT / "checkpoints/recipes").glob("*.toml"), ROOT / "benchmarks/paper-sweep.toml"]
+    assert {make_recipe(read_recipe_file(path)).steps > 0 for path in shipped} == {True}

@@ -13,13 +13,14 @@ from safetensors.torch import load_file
 from cyclegan import transfer
 from cyclegan.cli import main
 from cyclegan.data.prepare import prepare
+from cyclegan.gan.studio.sheet_rules import SheetRules
 from cyclegan.training import loop
 from cyclegan.training.gan.trainer import Trainer
 from cyclegan.training.run import Run
 from tests.songs import POP, ROOT, notes
 from tests.training.conftest import TINY
 
-STEPS = 250
+STEPS = 130
 FLAGS = ("--steps", STEPS, "--variant", "partial")
 
 
@@ -70,7 +71,7 @@ def test_resume_after_a_full_disk_is_bit_for_bit(train, unbroken, monkeypatch, c
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def fill_the_disk(self, number, progress):
-        if number == 120:
+        if number == 110:
             monkeypatch.setattr(os, "fsync", no_space)
         return step(self, number, progress)
 
@@ -112,7 +113,7 @@ def test_a_loss_that_blows_up_says_what_to_change(train):
 
 def test_collapse_to_silence_says_what_to_change(train, monkeypatch, capsys):
     monkeypatch.setattr(loop, "SILENT_STEPS", 5)
-    monkeypatch.setattr("cyclegan.gan.studio.losses.decode", lambda logits, guide: logits * 0)
+    monkeypatch.setattr(SheetRules, "decode", lambda rules, logits: (logits * 0, logits.sum() * 0))
     assert train("run", "--steps", 10)[0] == 1
     assert "collapsed to silence" in capsys.readouterr().err
 

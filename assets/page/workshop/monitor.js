@@ -54,7 +54,7 @@ export class Monitor {
       const started = await this.tab.ask(action, name);
       if (this.chosen === name) this.chosen = started ?? name;
     } catch (error) {
-      write(this.problem, error.message);
+      if (!error.mayPass) write(this.problem, error.message); // The tab says so for as long as the app is away.
     }
     await this.tab.update();
     this.pending = null;
