@@ -28,7 +28,7 @@ from .batch import Batch
 from .saved_project import SavedProject
 from .sounds import Sounds
 
-MOST_OPEN = 24
+MOST_OPEN, MOST_OPEN_NOTES = 24, 250_000  # With its analysis and takes, a note holds about a kilobyte.
 
 Work = SavedProject | Batch
 
@@ -58,9 +58,15 @@ class OpenWork:
                 old.close()
             self._open[work.path] = work
             idle = [one for one in self._open.values() if not (isinstance(one, Batch) and one.is_running)]
-            for one in idle[:-MOST_OPEN]:
-                self._open.pop(one.path).close()
+            notes = sum(map(_note_count, idle))
+            while len(idle) > MOST_OPEN or (notes > MOST_OPEN_NOTES and len(idle) > 1):
+                notes -= _note_count(oldest := idle.pop(0))
+                self._open.pop(oldest.path).close()
             return work
+
+
+def _note_count(work: Work) -> int:
+    return len(work.opened.song.notes) if isinstance(work, SavedProject) else 0
 
 
 class Shelf:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class Player:
     def tune_notes(self) -> int:
         return sum(note.is_tune for note in self.notes)
 
-    @property
+    @cached_property
     def is_pedalled(self) -> bool:
         ringing = sum(note.ring_end > note.end for note in self.notes)
         return self.program in PIANOS and ringing > PEDALLED_SHARE * len(self.notes)
