@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Self, TypeVar
+from typing import Self
 
 from cyclegan.errors import explaining
 from cyclegan.text import UNSHOWN
@@ -18,8 +18,6 @@ from cyclegan.text import UNSHOWN
 LONGEST_STEM_BYTES = 120
 WINDOWS_DEVICE = re.compile(r"(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?= *(?:\.|$))")  # with any suffix
 SHARING_PATIENCE_S = 5.0 if sys.platform == "win32" else 0.0
-
-Result = TypeVar("Result")
 
 
 def bundled(folder: str) -> Path:
@@ -58,7 +56,7 @@ def unused_path(folder: Path, stem: str, suffix: str = "") -> Path:
     return path
 
 
-def patiently(action: Callable[[], Result]) -> Result:
+def patiently[Result](action: Callable[[], Result]) -> Result:
     """Windows refuses to replace a file while another program reads it, and to read one while it is replaced."""
     deadline = time.monotonic() + SHARING_PATIENCE_S
     while time.monotonic() < deadline:

@@ -6,7 +6,7 @@ Python's keywords, the command line's flags, the Gradio endpoint, the page's ran
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from cyclegan.errors import CycleganError
 from cyclegan.models.catalogue import DEFAULT_VARIANT, SHIPPED_VARIANTS
@@ -31,8 +31,6 @@ from cyclegan.option_kinds import (
 )
 
 RESTYLE, REARRANGE = "restyle", "re-arrange"
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ class Corrections:
         ]
 
     @classmethod
-    def as_keywords_of(cls, function: Function) -> Function:
+    def as_keywords_of[Function: Callable[..., Any]](cls, function: Function) -> Function:
         """Spells out a function's `**options` for `help` and for editors."""
         signature = inspect.signature(function)
         named = [one for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]

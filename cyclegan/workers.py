@@ -10,13 +10,11 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from multiprocessing.connection import wait
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from cyclegan.errors import CycleganError
 from cyclegan.networks.cores import core_count, keep_to_one_core
 
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 Connection = Any  # Its class depends on the system.
 
 PIECES_PER_WORKER = 6  # With fewer songs, a process takes longer to start than it saves.
@@ -24,7 +22,9 @@ LOST = "A process that was transferring songs was stopped, perhaps for lack of m
 _has_the_cores = threading.Lock()  # A second batch in the same app would only add to its memory.
 
 
-def across_processes(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Generator[Result, None, None]:
+def across_processes[Piece, Result](
+    work: Callable[[Piece], Result], pieces: Sequence[Piece]
+) -> Generator[Result, None, None]:
     """The results, in order. All of it must pickle. Closing the generator stops the work."""
     count = min(core_count(), len(pieces) // PIECES_PER_WORKER)
     if count < 2 or not _has_the_cores.acquire(blocking=False):

@@ -17,7 +17,7 @@ TOOLS = ("bash", "cat", "cmp", "cp", "dirname", "grep", "mkdir", "rm", "sed", "s
 PYTHON = """
 case "$*" in
   --version) echo "Python $version" ;;
-  *version_info*) [ "${version#3.}" -ge 11 ] ;;
+  *version_info*) [ "${version#3.}" -ge 14 ] ;;
   "-c import torch") [ -e .venv/torch ] ;;
   "-m venv --clear .venv") rm -rf .venv; mkdir -p .venv/bin; cp "$0" .venv/bin/python ;;
   "-m pip install"*)
@@ -35,9 +35,9 @@ esac
 @pytest.fixture
 def start(tmp_path):
     """Runs the script with these faults; returns what the app started with, and what the script complained of."""
-    for name in ("run", "requirements.txt", "requirements-dev.txt"):
+    for name in ("run", ".python-version", "requirements.txt", "requirements-dev.txt"):
         shutil.copy(ROOT / name, tmp_path)
-    for name, version in (("3", "3.16"), ("3.10", "3.10"), ("3.12", "3.12"), ("3.14", "3.14")):
+    for name, version in (("3", "3.15"), ("3.13", "3.13"), ("3.14", "3.14"), ("3.16", "3.16")):
         program(tmp_path / "bin", f"python{name}", f"version={version}{PYTHON}")
     for tool in TOOLS:
         (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
@@ -54,17 +54,17 @@ def start(tmp_path):
     return run
 
 
-NO_TORCH = ("no-torch-3.16", "no-torch-3.14", "no-torch-3.12")
+NO_TORCH = ("no-torch-3.14", "no-torch-3.15", "no-torch-3.16")
 
 
 @pytest.mark.parametrize(
     ("faults", "started"),
     [
-        ((), "3.16 with torch"),
-        (("no-torch-3.16",), "3.14 with torch"),
-        (("no-torch-3.16", "no-scipy-3.14"), "3.12 with torch"),
-        (NO_TORCH, "3.16 without torch"),
-        ((*NO_TORCH, "no-scipy-3.14"), "3.16 without torch"),
+        ((), "3.14 with torch"),
+        (("no-torch-3.14",), "3.15 with torch"),
+        (("no-torch-3.14", "no-scipy-3.15"), "3.16 with torch"),
+        (NO_TORCH, "3.14 without torch"),
+        ((*NO_TORCH, "no-scipy-3.15"), "3.14 without torch"),
     ],
 )
 def test_it_finds_a_python_that_works(faults, started, start):
@@ -84,12 +84,12 @@ def test_a_failed_install_is_not_kept(start):
     started, said = start("offline")
     assert started is None
     assert "ERROR: no scipy" in said
-    assert start("no-torch-3.16", "no-torch-3.12")[0] == "3.14 with torch"
+    assert start("no-torch-3.14", "no-torch-3.16")[0] == "3.15 with torch"
 
 
 def test_torch_is_tried_again_after_a_fault_that_may_pass(start):
-    assert start("full-disk")[0] == "3.16 without torch"
-    assert start()[0] == "3.16 with torch"
+    assert start("full-disk")[0] == "3.14 without torch"
+    assert start()[0] == "3.14 with torch"
 
 
 def test_a_venv_that_has_worked_outlives_a_failed_update(start, tmp_path):
@@ -102,13 +102,19 @@ def test_a_venv_that_has_worked_outlives_a_failed_update(start, tmp_path):
 def test_a_venv_whose_python_has_gone_is_made_again(start, tmp_path):
     start()
     (tmp_path / ".venv/bin/python").unlink()
-    assert start()[0] == "3.16 with torch"
+    assert start()[0] == "3.14 with torch"
+
+
+def test_a_venv_of_too_old_a_python_is_made_again(start, tmp_path):
+    start()
+    shutil.copy(tmp_path / "bin/python3.13", tmp_path / ".venv/bin/python")
+    assert start()[0] == "3.14 with torch"
 
 
 def test_an_old_python_is_named(start, tmp_path):
-    for name in ("python3", "python3.12", "python3.14"):
+    for name in ("python3", "python3.14", "python3.16"):
         (tmp_path / "bin" / name).unlink()
-    assert start() == (None, "Python 3.11 or newer is needed; install it and run this again.\n")
+    assert start() == (None, "Python 3.14 or newer is needed; install it and run this again.\n")
 
 
 @pytest.mark.parametrize(

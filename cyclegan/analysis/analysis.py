@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -43,13 +43,11 @@ from cyclegan.song.regrid import adjusted, without_silent_pickup
 from cyclegan.song.song import NEW, Floats, Mask, Song
 from cyclegan.song.sounding import Sounding, sounding_notes
 
-Finding = TypeVar("Finding")
-
 GRID = ("downbeat_shift", "tempo_factor")
 TUNE = (*GRID, "melody")
 
 
-def finding(*corrections: str) -> Callable[[Callable[["Analysis"], Finding]], cached_property[Finding]]:
+def finding[Finding](*corrections: str) -> Callable[[Callable[["Analysis"], Finding]], cached_property[Finding]]:
     """A cached property that all analyses of a song share, as long as they agree on these corrections."""
 
     def decorate(find: Callable[["Analysis"], Finding]) -> cached_property[Finding]:

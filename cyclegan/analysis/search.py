@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cyclegan.song.harmony import Span
 from cyclegan.song.song import Floats, Ints
-
-Value = TypeVar("Value")
 
 
 def steadiest(scores: Floats, change_costs: ArrayLike) -> Ints:
@@ -33,7 +30,7 @@ def log_shares(logits: Floats) -> Floats:
     return np.asarray(shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)))
 
 
-def as_spans(by_beat: Sequence[Value]) -> tuple[Span[Value], ...]:
+def as_spans[Value](by_beat: Sequence[Value]) -> tuple[Span[Value], ...]:
     spans: list[Span[Value]] = []
     for value, run in groupby(by_beat):
         start = spans[-1].end if spans else 0

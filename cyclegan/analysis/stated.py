@@ -1,7 +1,6 @@
 """What a score states by the tick, on the beats of a grid."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -9,10 +8,8 @@ from cyclegan.analysis.search import as_spans
 from cyclegan.song.grid import Grid
 from cyclegan.song.harmony import Span
 
-Value = TypeVar("Value")
 
-
-def on_beats(changes: Sequence[tuple[int, Value]], grid: Grid) -> tuple[Span[Value], ...]:
+def on_beats[Value](changes: Sequence[tuple[int, Value]], grid: Grid) -> tuple[Span[Value], ...]:
     """A change between beats goes to the nearer one. On the off-beat it anticipates the next."""
     beats = grid.in_beats([tick for tick, _ in changes])
     latest = np.searchsorted(beats, np.arange(len(grid.beat_steps)) + 0.49) - 1

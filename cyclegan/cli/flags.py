@@ -4,12 +4,10 @@ import argparse
 import re
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cyclegan.option_kinds import BarRange, ChartText, Choice, NoteList, Number, Several, Switch, TrackActions
 from cyclegan.options import Corrections, Option
-
-Chosen = TypeVar("Chosen", bound=Corrections)
 
 
 def add_flags(parser: argparse.ArgumentParser, options: type[Corrections]) -> None:
@@ -30,7 +28,7 @@ def add_flags(parser: argparse.ArgumentParser, options: type[Corrections]) -> No
             parser.add_argument(flag, dest=name, **settings | _reading(declared))
 
 
-def read_flags(arguments: argparse.Namespace, options: type[Chosen]) -> Chosen:
+def read_flags[Chosen: Corrections](arguments: argparse.Namespace, options: type[Chosen]) -> Chosen:
     return options(**{name: getattr(arguments, name) for name in options.declared()})
 
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from cyclegan.formats.score_song import (
 from cyclegan.song.grid import written_grid
 from cyclegan.song.harmony import QUALITIES, SEVENTH, SIXTH, Chord, Key, Span
 from cyclegan.song.song import Song
-
-Value = TypeVar("Value")
 
 VOICE_PROGRAM, VELOCITY = 73, 80
 # Where a set of notes has two names, or an extension blurs it, the likelier comes first.
@@ -152,7 +150,7 @@ def _song(path: Path, written: Written, bars: list[Placed], tracks: list[Track])
     return assembled(f"{path.stem}.mid", tracks, time_signatures(bars), tempo, None)
 
 
-def _spans(changes: dict[int, Value], song: Song) -> tuple[Span[Value], ...]:
+def _spans[Value](changes: dict[int, Value], song: Song) -> tuple[Span[Value], ...]:
     grid = written_grid(song)
     ticks = sorted(changes)
     beats = grid.in_beats([*ticks, song.end_tick]).round(3).tolist()

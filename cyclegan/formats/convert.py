@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pretty_midi
     import pypianoroll
 
-SongLike: TypeAlias = "Song | str | os.PathLike[str] | bytes | pretty_midi.PrettyMIDI | pypianoroll.Multitrack"
+type SongLike = Song | str | os.PathLike[str] | bytes | pretty_midi.PrettyMIDI | pypianoroll.Multitrack
 
 BINARY_VELOCITY = 100
 TICKS_PER_STEP = 20

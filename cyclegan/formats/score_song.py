@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from cyclegan.errors import CycleganError
 from cyclegan.formats.assembly import Track, assembled, block_chords
@@ -17,8 +17,6 @@ from cyclegan.song.harmony import Chord, Key
 from cyclegan.song.song import LYRIC, Song
 from cyclegan.song.sounding import SUSTAIN
 from cyclegan.song.stated import Stated
-
-Value = TypeVar("Value")
 
 STEP = TICKS // 4
 USUAL_BPM, LONGEST_BAR_STEPS = 110, 255
@@ -146,7 +144,7 @@ def _bass_line(placed: Sequence[Placed], notes: Sequence[WrittenNote]) -> list[t
     return sorted({starts[bisect_right(starts, note.start) - 1]: note.pitch % 12 for note in by_height}.items())
 
 
-def _in_force(marks: Sequence[Mapping[int, Value]], placed: Sequence[Placed], first: Value) -> dict[int, Value]:
+def _in_force[Value](marks: Sequence[Mapping[int, Value]], placed: Sequence[Placed], first: Value) -> dict[int, Value]:
     """The changes of something that holds until its next mark. After a jump it is what it was at that place."""
     at_start = [first]
     for bar in marks:

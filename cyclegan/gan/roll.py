@@ -1,7 +1,5 @@
 """Piano-rolls as the models see them: one row per sixteenth, one column per pitch."""
 
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +10,6 @@ from cyclegan.song.sounding import concert_notes, sounding_notes
 
 Roll = NDArray[np.uint8]  # (..., steps, 84); each cell is 0 (silent), HELD or ONSET
 HELD, ONSET = 1, 2
-Cell = TypeVar("Cell", bound=np.generic)
 
 LOWEST_PITCH, PITCHES = 24, 84
 MIDDLE_C = 60 - LOWEST_PITCH
@@ -96,7 +93,7 @@ def top_line_notes(song: Song, grid: Grid) -> Mask:
     return on_top
 
 
-def cut_phrases(roll: NDArray[Cell], first_step: int = 0) -> NDArray[Cell]:
+def cut_phrases[Cell: np.generic](roll: NDArray[Cell], first_step: int = 0) -> NDArray[Cell]:
     """(phrases, 64, columns) from `first_step` on; the last is filled up with silence."""
     rest = roll[first_step:]
     return np.pad(rest, ((0, -len(rest) % PHRASE_STEPS), (0, 0))).reshape(-1, PHRASE_STEPS, roll.shape[1])

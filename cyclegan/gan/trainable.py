@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,6 @@ from torch import Tensor, nn
 from cyclegan.gan.generator import Generator
 from cyclegan.networks.arrays import Array
 
-Network = TypeVar("Network", bound=nn.Module)
 Terms = dict[str, Tensor]  # of a loss, by name
 
 ROLLS_PER_PIECE = 4
@@ -50,6 +49,6 @@ class TorchGenerator(nn.Module, Generator):
         return in_pieces(work, batches, ROLLS_PER_PIECE).cpu().numpy()
 
 
-def with_weights(network: Network, arrays: Mapping[str, Array]) -> Network:
+def with_weights[Network: nn.Module](network: Network, arrays: Mapping[str, Array]) -> Network:
     network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
     return network.eval().requires_grad_(False)

@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
 _is_one_of_many, _counting = threading.Event(), threading.Lock()
@@ -48,7 +45,7 @@ def keep_to_one_core() -> Iterator[None]:
         yield
 
 
-def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+def across_cores[Piece, Result](work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
     threads = min(len(pieces), core_count())
     with one_blas_thread():
         if threads < 2:
@@ -57,7 +54,7 @@ def across_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> li
             return list(pool.map(work, pieces))
 
 
-def at_once(first: Callable[[], Piece], second: Callable[[], Result]) -> tuple[Piece, Result]:
+def at_once[Piece, Result](first: Callable[[], Piece], second: Callable[[], Result]) -> tuple[Piece, Result]:
     """For two jobs of which neither would keep every core busy."""
     if core_count() < 2:
         return first(), second()

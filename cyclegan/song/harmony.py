@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
-
-Value = TypeVar("Value")
+from typing import NamedTuple
 
 # Semitones above the root. The names are those of the POP909-CL data set.
 QUALITIES = {
@@ -29,7 +27,7 @@ FLAT_NINE, NINE, SHARP_NINE, ELEVEN, SHARP_ELEVEN, FLAT_THIRTEEN, THIRTEEN = 13,
 MAJOR_SCALE, MINOR_SCALE = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10)
 
 
-class Span(NamedTuple, Generic[Value]):
+class Span[Value](NamedTuple):
     """In beats of the song's grid."""
 
     start: float
@@ -37,7 +35,7 @@ class Span(NamedTuple, Generic[Value]):
     value: Value
 
 
-def by_beat(spans: Iterable[Span[Value]]) -> list[Value]:
+def by_beat[Value](spans: Iterable[Span[Value]]) -> list[Value]:
     """Of spans without gaps, from beat 0."""
     return [value for start, end, value in spans for _ in range(round(start), round(end))]
 

@@ -2,11 +2,9 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-Result = TypeVar("Result")
 
 MOST_RESULTS = 64
 _UNKNOWN: Any = object()
@@ -22,7 +20,7 @@ class Memo:
         """Another process does the work again."""
         return Memo, ()
 
-    def recall(self, key: Hashable, work: Callable[[], Result]) -> Result:
+    def recall[Result](self, key: Hashable, work: Callable[[], Result]) -> Result:
         """Threads may at worst do the same work twice. The results used longest ago are forgotten first."""
         found = self._results.pop(key, _UNKNOWN)
         result: Result = work() if found is _UNKNOWN else found

@@ -4,9 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -19,7 +16,7 @@ class Processes:
         """The main process alone writes to the run folder."""
         return self.rank == 0
 
-    def from_main(self, value: Value) -> Value:
+    def from_main[Value](self, value: Value) -> Value:
         """The main process's value, in all. It travels between CPUs, so no GPU waits for it."""
         if self.size == 1:
             return value
