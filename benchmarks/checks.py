@@ -60,7 +60,7 @@ class Checks:
             low < MIDDLE_C and low % 12 in (chord.root, chord.bass)
             for low, (_, _, chord) in zip(lowest, self.changes, strict=True)
         )
-        return sum(right), len(lowest)
+        return sum(map(bool, right)), len(lowest)
 
     def third_heard(self) -> Count:
         notes = self.notes

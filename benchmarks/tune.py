@@ -29,7 +29,7 @@ def levelled(song: Song) -> Song:
 def agreement(found: Mask, truth: Mask) -> list[float]:
     """Precision, recall and F1."""
     right = (found & truth).sum()
-    return [right / max(found.sum(), 1), right / truth.sum(), 2 * right / (found.sum() + truth.sum())]
+    return [right / max(int(found.sum()), 1), right / truth.sum(), 2 * right / (found.sum() + truth.sum())]
 
 
 def doubles(song: Song, part: Mask, tune: Mask) -> bool:

@@ -72,7 +72,7 @@ def fill(drums: dict[str, Transcript], in_grooves: Collection[str], frame: Frame
     rolled = [drums[name].onsets for name in ROLLED if name in drums]
     if not rolled:
         return {}
-    extra = np.max([onsets * (onsets.mean(0) < USUAL_SHARE) for onsets in rolled], 0)
+    extra = np.array([onsets * (onsets.mean(0) < USUAL_SHARE) for onsets in rolled], float).max(0)
     bars = np.flatnonzero(extra[:, frame.ticks // 2 :].sum(1) >= FEWEST_FILL_STROKES)
     alike = likeness(extra[bars], extra[bars])
     if not len(bars) or (alike >= ALIKE).sum(1).max() < 2:

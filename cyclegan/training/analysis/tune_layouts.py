@@ -42,7 +42,8 @@ def relaid(song: TuneSong, random: Generator) -> TuneSong:
     elif random.random() < NOTATED:
         song = _quantised(song, 12, 4)
     elif random.random() < QUANTISED:
-        song = _quantised(song, *random.choice([(12, 24), (24, 24), (12, 480), (12, 12)]))
+        grids = (12, 24), (24, 24), (12, 480), (12, 12)
+        song = _quantised(song, *grids[random.integers(len(grids))])
     heard, clock = song.heard, song.clock
     levelled, merged = random.random() < LEVELLED, random.random() < habits.merged
     beat_s = 0.5 if random.random() < NO_TEMPO else clock.beat_s * 2 ** random.uniform(-0.25, 0.25)
@@ -83,7 +84,7 @@ def _comped(song: TuneSong, random: Generator) -> TuneSong:
     moved = random.choice([0, -0.5, 0.5, 1, 1.5, 2], 2 * count, p=[0.45, 0.15, 0.1, 0.1, 0.1, 0.1])[stroke]
     start = np.where(song.is_tune, heard.start, (heard.start + moved).clip(0))
     length = (heard.end - heard.start) * np.where(song.is_tune, 1, random.uniform(0.1, 0.8, 2 * count)[stroke])
-    swing = random.choice([0.5, 0.6, 2 / 3])
+    swing = float(random.choice([0.5, 0.6, 2 / 3]))
     start, end = (beats // 1 + np.interp(beats % 1, [0, 0.5, 1], [0, swing, 1]) for beats in (start, start + length))
     lift = np.where(song.is_tune, random.integers(-2, 8), random.integers(0, 8) * (heard.pitch >= 48))
     song = song.changed(start=start, end=end, pitch=heard.pitch + lift)
