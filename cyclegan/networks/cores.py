@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
-_is_one_of_many, _counting = threading.Event(), threading.Lock()
+_is_one_of_many = threading.Event()
+_limiter = ThreadPoolExecutor(1)  # threadpoolctl heeds only the thread that set the first limit.
 _limits: list[Any] = []  # one for each job. They are the whole process's, and have to be undone in order.
 
 # Once glibc has freed such a block, it reuses memory that it would otherwise give back and fetch again at every layer.
@@ -24,13 +25,11 @@ def one_blas_thread() -> Iterator[None]:
 
     That is three to six times slower when the synthesiser or a training run has a core.
     """
-    with _counting:
-        _limits.append(_blas().limit(limits=1))
+    _limiter.submit(lambda: _limits.append(_blas().limit(limits=1).__enter__())).result()
     try:
         yield
     finally:
-        with _counting:
-            _limits.pop().restore_original_limits()
+        _limiter.submit(lambda: _limits.pop().__exit__(None, None, None)).result()
 
 
 def core_count() -> int:
