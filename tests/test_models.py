@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,7 +32,7 @@ from cyclegan.models.exchange import export_model, import_model
 from cyclegan.models.store import load_generator
 from cyclegan.networks.cores import across_cores, even_spans
 from cyclegan.song.grid import written_grid
-from tests.songs import CLASSIC, POP, made_up_song
+from tests.songs import CLASSIC, POP, ROOT, made_up_song
 
 SIZES = shipped_model("jazz", "pop", "base").card.as_json()["architecture"]
 
@@ -220,6 +222,18 @@ def test_spans_cover_everything_once_and_none_is_too_long(count, longest):
     pieces = [range(count)[span] for span in even_spans(count, longest)]
     assert [index for piece in pieces for index in piece] == list(range(count))
     assert all(0 < len(piece) <= longest for piece in pieces)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_a_forked_process_can_still_work_across_cores():
+    script = """
+import multiprocessing
+from cyclegan.networks.cores import across_cores
+across_cores(str, range(3))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(*pool.apply_async(across_cores, (str, range(3))).get(30))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "0 1 2\n"
 
 
 def test_work_across_cores_keeps_its_order_and_gives_blas_its_threads_back():

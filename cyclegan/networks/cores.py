@@ -12,7 +12,8 @@ import numpy as np
 
 MOST_THREADS = 8  # Each holds a piece's features, and all share Python's lock between operations.
 _is_one_of_many = threading.Event()
-_limiter = ThreadPoolExecutor(1)  # threadpoolctl heeds only the thread that set the first limit.
+# threadpoolctl heeds only the thread that set the first limit. By process, since a fork has none of its threads.
+_limiters: dict[int, ThreadPoolExecutor] = {}
 _limits: list[Any] = []  # one for each job. They are the whole process's, and have to be undone in order.
 
 # Once glibc has freed such a block, it reuses memory that it would otherwise give back and fetch again at every layer.
@@ -25,11 +26,12 @@ def one_blas_thread() -> Iterator[None]:
 
     That is three to six times slower when the synthesiser or a training run has a core.
     """
-    _limiter.submit(lambda: _limits.append(_blas().limit(limits=1).__enter__())).result()
+    limiter = _limiters.setdefault(os.getpid(), ThreadPoolExecutor(1))
+    limiter.submit(lambda: _limits.append(_blas().limit(limits=1).__enter__())).result()
     try:
         yield
     finally:
-        _limiter.submit(lambda: _limits.pop().__exit__(None, None, None)).result()
+        limiter.submit(lambda: _limits.pop().__exit__(None, None, None)).result()
 
 
 def core_count() -> int:
