@@ -9,7 +9,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import permutations
 
 from cyclegan.errors import CycleganError, explaining
@@ -124,8 +124,10 @@ def _warm_up() -> None:
     from cyclegan.render.soundfonts import playing_soundfont
     from cyclegan.render.synth import has_fluidsynth
 
-    if has_fluidsynth():
-        playing_soundfont(None)
-    for source, target in permutations(GENRES, 2):
-        transfer(bundled("assets") / "examples" / "ode-to-joy.mid", target, source=source).report()
-    transfer(bundled("assets") / "examples" / "ode-to-joy.mid", "jazz", style="auto")
+    song = bundled("assets") / "examples" / "ode-to-joy.mid"
+    with suppress(RuntimeError):  # Thread pools refuse work once the app is stopping.
+        if has_fluidsynth():
+            playing_soundfont(None)
+        for source, target in permutations(GENRES, 2):
+            transfer(song, target, source=source).report()
+        transfer(song, "jazz", style="auto")
