@@ -231,6 +231,25 @@ def test_what_cannot_be_imported_is_named_without_a_path(app, visit, tmp_path):
     assert not (app.home / "models").exists()
 
 
+def test_a_listing_from_before_an_import_does_not_take_its_card_away(app, visit, tmp_path):
+    page = open_tab(visit, app, "Models")
+    expect(page.locator("#list button").first).to_be_visible()
+    page.evaluate("""() => new Promise((held) => {
+        const tab = document.querySelector("models-tab"), ask = tab.ask;
+        tab.ask = async (name, ...rest) => {
+            const answer = await ask.call(tab, name, ...rest);
+            if (name === "listing" && !window.deliver) await new Promise((go) => held(void (window.deliver = go)));
+            return answer;
+        };
+        tab.update();
+    })""")
+    (file := tmp_path / "late.toml").write_bytes((bundled("assets") / "styles" / "bossa.toml").read_bytes())
+    drag_in(page, file, onto="#list")
+    expect(page.locator("#imported")).to_have_text("Imported as late.")
+    page.evaluate("window.deliver()")
+    expect(page.locator("#card h2")).to_contain_text("late")
+
+
 def test_styles_are_listed_played_exported_imported_and_deleted(app, visit, tmp_path, monkeypatch, capsys):
     (app.home / "styles").mkdir(parents=True)
     (app.home / "styles" / "broken.toml").write_text("format = ")

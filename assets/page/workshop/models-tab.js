@@ -33,7 +33,9 @@ class ModelsTab extends Tab {
   }
 
   async refresh() {
+    const chosen = this.chosen;
     const listing = await this.ask("listing");
+    if (chosen !== this.chosen) return; // It may be older than an import; the new choice has its own refresh.
     const kind = isStyle({ key: this.chosen }) ? "styles" : "models";
     const entries = listing[kind];
     const entry = entries.find(({ key }) => key === this.chosen) ?? entries.find(({ isDefault }) => isDefault) ?? entries.find(({ home }) => home === "shipped");
