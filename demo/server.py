@@ -9,7 +9,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import permutations
 
 from cyclegan.errors import CycleganError, explaining
@@ -85,8 +85,11 @@ def serve(host: str, port: int | None, login: tuple[str, str] | None, open_brows
         print(f"The app is at {url} (Ctrl-C stops it; training goes on).", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        threading.Thread(target=_warm_up, daemon=True).start()
+        stopping = threading.Event()
+        (warming := threading.Thread(target=_warm_up, args=(stopping,), daemon=True)).start()
         page.block_thread()
+        stopping.set()
+        warming.join()  # Once Python is exiting, its thread pools would refuse the transfer in hand.
 
 
 def _as_in_a_url(host: str) -> str:
@@ -118,16 +121,17 @@ def _no_proxy() -> Iterator[None]:
             os.environ.update(no_proxy=before)
 
 
-def _warm_up() -> None:
+def _warm_up(stopping: threading.Event) -> None:
     """Unpacks the SoundFont and loads the default models while the user looks for a song."""
     from cyclegan import transfer
     from cyclegan.render.soundfonts import playing_soundfont
     from cyclegan.render.synth import has_fluidsynth
 
+    if has_fluidsynth():
+        playing_soundfont(None)
     song = bundled("assets") / "examples" / "ode-to-joy.mid"
-    with suppress(RuntimeError):  # Thread pools refuse work once the app is stopping.
-        if has_fluidsynth():
-            playing_soundfont(None)
-        for source, target in permutations(GENRES, 2):
-            transfer(song, target, source=source).report()
-        transfer(song, "jazz", style="auto")
+    for source, target in permutations(GENRES, 2):
+        if stopping.is_set():
+            return
+        transfer(song, target, source=source).report()
+    transfer(song, "jazz", style="auto")
