@@ -1,10 +1,9 @@
-from pathlib import Path
-
 from cyclegan.project.library import Library
 from cyclegan.project.project import Project
 from demo import shelf
+from tests.songs import ROOT
 
-SONG = Path(__file__).parents[2] / "assets" / "examples" / "swing-low.mid"
+SONG = ROOT / "assets/examples/swing-low.mid"
 
 
 def test_long_songs_push_the_oldest_out_of_memory_and_it_comes_back_whole(tmp_path, monkeypatch):
